@@ -14,8 +14,8 @@ LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 MAIN := bisect/cli/main.c
-SOURCES := $(filter-out $(MAIN),$(wildcard base/*.c build/*.c build/*/*.c classify/*.c \
-	strategies/*.c strategies/*/*.c bisect/*.c bisect/*/*.c))
+PRODUCT_CODE := $(sort $(shell find base bisect build classify strategies -name '*.[ch]'))
+SOURCES := $(filter-out $(MAIN) %.h,$(PRODUCT_CODE))
 # Data that sources pull in with EMBED_TEXT.
 EMBEDDED := $(wildcard classify/rules/*.json bisect/report/*.css bisect/report/*.js)
 TEST_SOURCES := $(wildcard tests/unit/*_test.c tests/sim/*_test.c)
@@ -23,8 +23,7 @@ TEST_SUPPORT := $(filter-out %_test.c %_main.c,$(wildcard tests/unit/*.c tests/s
 TOOL_SOURCES := $(wildcard tests/sim/*_main.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*_fuzz.c)
 ALL_C := $(MAIN) $(SOURCES) $(wildcard tests/*/*.c)
-ALL_CODE := $(ALL_C) $(wildcard base/*.h build/*.h build/*/*.h classify/*.h strategies/*.h \
-	strategies/*/*.h bisect/*.h bisect/*/*.h tests/*/*.h)
+ALL_CODE := $(PRODUCT_CODE) $(wildcard tests/*/*.[ch])
 
 object_of = $(1:%.c=$(OUT)/%.o)
 PROGRAM := $(OUT)/ctsbisect

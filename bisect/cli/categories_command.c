@@ -1,11 +1,11 @@
 /* ctsbisect categories: what fails, why, and what is the least to exclude? */
 #include "base/str.h"
+#include "bisect/categories/isolate.h"
 #include "bisect/cli/commands.h"
+#include "bisect/cli/invocation.h"
 #include "bisect/exclude/write.h"
-#include "bisect/invocation.h"
-#include "bisect/isolate.h"
 #include "bisect/report/report.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 static void suggest(cJSON *result, const char *why, char *command) {
     result_add_next(result, why, command);

@@ -4,7 +4,7 @@
 #include "base/str.h"
 #include "bisect/cli/commands.h"
 #include "bisect/report/report.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 #include "classify/classify.h"
 
 static bool add_log(cJSON *findings, Rules *rules, const char *path, bool explain, Error *error) {

@@ -3,7 +3,7 @@
 
 #include "base/quantity.h"
 #include "bisect/cli/commands.h"
-#include "bisect/state.h"
+#include "bisect/engine/state.h"
 
 int clean_command(const Options *options, Error *error) {
     uint64_t freed;

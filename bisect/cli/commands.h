@@ -2,7 +2,7 @@
  * exits with the error's status. */
 #pragma once
 
-#include "bisect/options.h"
+#include "bisect/cli/options.h"
 
 typedef int Command(const Options *options, Error *error);
 

@@ -1,6 +1,6 @@
 /* ctsbisect commits GOOD..BAD: which commit brought each failure? */
 #include "bisect/cli/commands.h"
-#include "bisect/trace/trace.h"
+#include "bisect/regression/hunt.h"
 
 int commits_command(const Options *options, Error *error) {
     repo_library_start();

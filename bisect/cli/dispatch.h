@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bisect/options.h"
+#include "bisect/cli/options.h"
 
 /* Runs the command that the options name, and returns its exit status. */
 int dispatch(const Options *options, Error *error);

@@ -2,11 +2,11 @@
  */
 #include "base/str.h"
 #include "bisect/cli/commands.h"
+#include "bisect/cli/invocation.h"
 #include "bisect/exclude/inspect.h"
 #include "bisect/exclude/retry.h"
-#include "bisect/invocation.h"
 #include "bisect/report/report.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 static int lint(const Options *options, const ExcludeFiles *files, Error *error) {
     cJSON *result = inspect_files(options, files, error);

@@ -1,9 +1,9 @@
 /* ctsbisect list: which categories are there, with their programs, sources and last known cost? */
+#include "bisect/categories/isolate.h"
 #include "bisect/cli/commands.h"
-#include "bisect/describe.h"
-#include "bisect/isolate.h"
+#include "bisect/probe/describe.h"
 #include "bisect/report/report.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 static cJSON *list_suite(Run *run, const Suite *suite) {
     Bitset *selected = isolate_check_suite(run, suite) ? isolate_selection(run, suite) : NULL;

@@ -7,8 +7,8 @@
 #include "bisect/cli/complete.h"
 #include "bisect/cli/dispatch.h"
 #include "bisect/cli/help.h"
-#include "bisect/invocation.h"
-#include "build/supervisor.h"
+#include "bisect/cli/invocation.h"
+#include "build/process/supervisor.h"
 
 static int print_owned(char *text) {
     fputs(text, stdout);

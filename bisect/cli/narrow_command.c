@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/report/report.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 static char *bundle_folder(const Run *run, const Origins *origins, const Origin *origin) {
     char *root =

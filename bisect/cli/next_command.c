@@ -6,7 +6,7 @@
 #include "base/str.h"
 #include "bisect/cli/command_line.h"
 #include "bisect/cli/config.h"
-#include "bisect/invocation.h"
+#include "bisect/cli/invocation.h"
 
 static char *long_form(const OptionSpec *spec, const char *value) {
     return str_format("--%s%s", value ? "" : "no-", spec->name);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/str.h"
-#include "bisect/options.h"
+#include "bisect/cli/options.h"
 
 enum {
     CATEGORIES = 1 << COMMAND_CATEGORIES,

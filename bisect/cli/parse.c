@@ -4,9 +4,9 @@
 #include "base/str.h"
 #include "bisect/cli/command_line.h"
 #include "bisect/cli/config.h"
-#include "bisect/invocation.h"
-#include "build/environment.h"
-#include "build/machine.h"
+#include "bisect/cli/invocation.h"
+#include "build/process/environment.h"
+#include "build/process/machine.h"
 
 enum { DEFAULT_WORKERS = 4 };
 

@@ -1,7 +1,7 @@
 /* `ctsbisect report`: the last result, or several merged, in any format. */
 #include "bisect/cli/commands.h"
 #include "bisect/report/report.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 int report_command(const Options *options, Error *error) {
     if (!report_check_options(options, error))

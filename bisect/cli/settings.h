@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bisect/cli/option_table.h"
-#include "bisect/options.h"
+#include "bisect/cli/options.h"
 
 enum { MOST_JOBS = 1024 };
 

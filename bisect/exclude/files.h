@@ -1,8 +1,8 @@
 /* The exclude files that the options name, from before the run until they are written. */
 #pragma once
 
+#include "bisect/cli/options.h"
 #include "bisect/exclude/judge.h"
-#include "bisect/options.h"
 
 typedef struct {
     const char *path;

@@ -6,9 +6,9 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/exclude/lint.h"
-#include "bisect/result.h"
-#include "build/cmake/cache.h"
-#include "build/cmake/layout.h"
+#include "bisect/result/result.h"
+#include "build/suites/cmake/cache.h"
+#include "build/suites/cmake/layout.h"
 
 enum { LARGEST_UNITS_MB = 64 };
 

@@ -2,11 +2,11 @@
  * be mended is refused before anything is built. */
 #include "bisect/exclude/retry.h"
 
+#include "bisect/categories/isolate.h"
 #include "bisect/exclude/edit.h"
 #include "bisect/exclude/files.h"
-#include "bisect/isolate.h"
 #include "bisect/report/report.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 typedef struct {
     StrList left_out, preferred;

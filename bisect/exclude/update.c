@@ -7,7 +7,7 @@
 #include "bisect/exclude/edit.h"
 #include "bisect/exclude/files.h"
 #include "bisect/exclude/lint.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 typedef struct {
     const ExcludeFile *file;

@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/exclude/edit.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 bool exclude_is_stream(const char *path) {
     struct stat status;

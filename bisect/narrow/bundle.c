@@ -1,15 +1,15 @@
 /* Nothing is said to reproduce until it has: each way of packing a failure is run from a copy, and
  * the first that shows the signature is kept. The last resort is a script that uses the build. */
 #include "bisect/narrow/bundle.h"
-#include "build/cmake/pieces.h"
+#include "build/suites/cmake/single_steps.h"
 
 #include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "bisect/result.h"
-#include "build/environment.h"
+#include "bisect/result/result.h"
+#include "build/process/environment.h"
 
 static const char REPRODUCE[] = "reproduce.sh";
 

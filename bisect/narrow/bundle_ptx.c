@@ -1,12 +1,12 @@
 /* Drivers delete the PTX that ptxas rejects. So the failing step runs once more, with a script in
  * ptxas's place that keeps the input and the arguments of the call that fails. */
 #include "bisect/narrow/bundle.h"
-#include "build/cmake/pieces.h"
+#include "build/suites/cmake/single_steps.h"
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "build/environment.h"
+#include "build/process/environment.h"
 
 static const char PTX[] = "device.ptx";
 

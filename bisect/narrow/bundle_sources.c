@@ -1,7 +1,7 @@
 /* Frees the sources of a failed compile or link from the suite: each becomes one file with its
  * headers inside, and the commands lose every path into the checkout and the build. */
 #include "bisect/narrow/bundle.h"
-#include "build/cmake/pieces.h"
+#include "build/suites/cmake/single_steps.h"
 
 #include <unistd.h>
 

@@ -1,9 +1,9 @@
 /* Runs a Catch2 program on fewer of its cases. At the end it runs all but those at fault: that
  * proves the filter, or shows the next failure, which a hang or a crash had hidden. */
 #include "bisect/narrow/shrink.h"
-#include "build/catch2.h"
-#include "build/cmake/pieces.h"
-#include "build/program.h"
+#include "build/frameworks/catch2.h"
+#include "build/suites/cmake/single_steps.h"
+#include "build/suites/program.h"
 
 #include "base/path.h"
 #include "base/str.h"

@@ -1,7 +1,7 @@
 /* A failed compile has one source already. Where the compiler is at fault, its flags are searched.
  */
 #include "bisect/narrow/shrink.h"
-#include "build/cmake/pieces.h"
+#include "build/suites/cmake/single_steps.h"
 
 #include "base/path.h"
 #include "base/str.h"

@@ -1,12 +1,12 @@
 /* Opens the earlier result's suite, and hands each finding to the search that fits it. */
-#include "bisect/describe.h"
-#include "bisect/isolate.h"
+#include "bisect/categories/isolate.h"
 #include "bisect/narrow/bundle.h"
-#include "build/cmake/pieces.h"
+#include "bisect/probe/describe.h"
+#include "build/suites/cmake/single_steps.h"
 
 #include "base/path.h"
 #include "base/str.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 #include "classify/classes.h"
 
 static void narrow_finding(Task *task, Narrowed *narrowed) {

@@ -2,7 +2,7 @@
  * show the same signature. */
 #pragma once
 #include "bisect/narrow/compile_line.h"
-#include "bisect/probe.h"
+#include "bisect/probe/probe.h"
 
 typedef struct Narrowed Narrowed;
 typedef VEC(Narrowed *) NarrowedList;

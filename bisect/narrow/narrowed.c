@@ -1,6 +1,6 @@
 /* What every kind of narrowing does with its finding. */
 #include "bisect/narrow/narrow.h"
-#include "build/cmake/pieces.h"
+#include "build/suites/cmake/single_steps.h"
 #include <stdarg.h>
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* Relinks a program from fewer of its categories' objects. That narrows a failed link, and the run
  * of a program that cannot be told which cases to run. */
 #include "bisect/narrow/shrink.h"
-#include "build/cmake/pieces.h"
-#include "build/program.h"
+#include "build/suites/cmake/single_steps.h"
+#include "build/suites/program.h"
 
 #include "base/path.h"
 #include "base/str.h"

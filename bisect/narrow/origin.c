@@ -1,10 +1,10 @@
 #include "bisect/narrow/origin.h"
-#include "bisect/report/reading.h"
+#include "bisect/result/reading.h"
 
 #include "base/path.h"
 #include "base/str.h"
-#include "bisect/invocation.h"
-#include "bisect/result.h"
+#include "bisect/cli/invocation.h"
+#include "bisect/result/result.h"
 
 static const char *const SEARCHES[] = {"categories", "exclude", "commits", "toolchains"};
 

@@ -1,6 +1,6 @@
 /* What `narrow` goes on from. */
 #pragma once
-#include "bisect/options.h"
+#include "bisect/cli/options.h"
 
 #include "base/json.h"
 

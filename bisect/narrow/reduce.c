@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "bisect/result.h"
-#include "build/environment.h"
+#include "bisect/result/result.h"
+#include "build/process/environment.h"
 
 bool reduce_applies(const Narrowed *narrowed) {
     return narrowed->narrowing->run->options->reduce && json_get(narrowed->finding, "flags");

@@ -2,7 +2,7 @@
  * show", but then smaller sets can still show it, against what the strategy infers. So after such a
  * probe the answer is checked part by part. */
 #include "bisect/narrow/shrink.h"
-#include "bisect/controller.h"
+#include "bisect/engine/controller.h"
 #include "strategies/sets.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include "base/str.h"
 #include "bisect/report/formats.h"
 #include "bisect/report/outline.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 typedef struct {
     const char *level, *title, *message;

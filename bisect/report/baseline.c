@@ -3,8 +3,8 @@
 #include "bisect/report/baseline.h"
 
 #include "base/str.h"
-#include "bisect/report/reading.h"
-#include "bisect/result.h"
+#include "bisect/result/reading.h"
+#include "bisect/result/result.h"
 
 static char *identity_of(const cJSON *finding) {
     StrList names = json_strings(json_get(finding, "categories"));

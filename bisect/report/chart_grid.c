@@ -3,7 +3,7 @@
 #include "base/str.h"
 #include "bisect/report/charts.h"
 #include "bisect/report/escape.h"
-#include "bisect/report/reading.h"
+#include "bisect/result/reading.h"
 
 /* A lit suite has thousands of tests; past this many, only those that fail get a tile. */
 enum { MOST_TILES = 400 };

@@ -8,7 +8,7 @@
 #include "base/str.h"
 #include "bisect/report/document.h"
 #include "bisect/report/escape.h"
-#include "bisect/report/reading.h"
+#include "bisect/result/reading.h"
 
 enum { MOST_PROBES = 300, MOST_BARS = 15, LONGEST_LABEL = 26 };
 /* In pixels. */

@@ -11,7 +11,7 @@
 #include "bisect/report/formats.h"
 #include "bisect/report/lit.h"
 #include "bisect/report/report.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 static const Spelling IN_TEXT = {"\\:", "\\["};
 static const Spelling IN_JSON = {"\\u003a", "\\u005b"};

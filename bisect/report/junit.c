@@ -4,7 +4,7 @@
 #include "bisect/report/escape.h"
 #include "bisect/report/formats.h"
 #include "bisect/report/outline.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 typedef enum { CASE_PASSED, CASE_FAILURE, CASE_ERROR, CASE_SKIPPED, CASE_KINDS } CaseKind;
 

@@ -1,7 +1,7 @@
 /* What a result means for those who run lit themselves. */
 #pragma once
 #include "bisect/report/document.h"
-#include "bisect/report/reading.h"
+#include "bisect/result/reading.h"
 
 /* Gives the result of a lit suite, and each of its configurations, the member "lit": values for
  * LIT_XFAIL and LIT_FILTER_OUT under which lit passes. */

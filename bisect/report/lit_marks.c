@@ -2,7 +2,7 @@
  * passes. Greedily: for a failing configuration, features or their negations are joined until no
  * passing one fits; the terms of all failing configurations are then alternatives. */
 #include "bisect/report/lit.h"
-#include "bisect/report/reading.h"
+#include "bisect/result/reading.h"
 
 #include "base/bitset.h"
 #include "base/str.h"

@@ -2,11 +2,11 @@
  * time. One that hangs, is flaky or passes against its own mark has to be filtered out. */
 #include "bisect/report/formats.h"
 #include "bisect/report/lit.h"
-#include "bisect/report/reading.h"
-#include "build/lit/lit.h"
+#include "bisect/result/reading.h"
+#include "build/suites/lit/lit.h"
 
 #include "base/str.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 bool lit_fails_steadily(const JsonList *findings) {
     const cJSON *first = findings ? findings->items[0] : NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bisect/report/document.h"
-#include "bisect/report/reading.h"
+#include "bisect/result/reading.h"
 
 Document outline_result(const cJSON *result, const Detail *detail);
 

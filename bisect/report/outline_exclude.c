@@ -3,7 +3,7 @@
 
 #include "base/str.h"
 #include "bisect/report/outline.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 static void tell_trust(Section *section, const cJSON *result) {
     const char *minimal = json_text(result, "minimal");

@@ -3,7 +3,7 @@
 #include "base/str.h"
 #include "base/text.h"
 #include "bisect/report/outline.h"
-#include "bisect/result.h"
+#include "bisect/result/result.h"
 
 typedef struct {
     size_t all, passed, failed, untried;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "bisect/options.h"
+#include "bisect/cli/options.h"
 
 /* Compares with --baseline, writes each report that the options ask for, and prints the text unless
  * one of them took standard output. */

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "build/environment.h"
 #include "build/ninja/hash.h"
+#include "build/process/environment.h"
 #include "build/toolchain/inventory.h"
 
 enum { QUERY_SECONDS = 120, DEEPEST_WRAPPER = 4 };

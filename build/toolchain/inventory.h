@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "build/toolchain.h"
+#include "build/toolchain/toolchain.h"
 
 typedef enum { ROLE_COMPILE, ROLE_LINK, ROLE_COUNT } Role;
 

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
-#include "build/environment.h"
+#include "build/process/environment.h"
 #include "build/toolchain/inventory.h"
 
 /* More sets of flags than this for one program in one role are taken to bring no new tools. */

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "build/environment.h"
+#include "build/process/environment.h"
 #include "build/toolchain/inventory.h"
 
 static const char SYSTEM_FOLDERS[] =

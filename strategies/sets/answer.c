@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "strategies/sets/luck.h"
+#include "strategies/sets/flake_model.h"
 #include "strategies/sets/plan.h"
 
 static void add_set(SetAnswer *answer, const Trial *trial, bool minimal) {

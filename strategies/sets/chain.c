@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "strategies/sets/luck.h"
+#include "strategies/sets/flake_model.h"
 
 enum {
     MOST_MEMBERS = 64, /* of a fault, beyond the kept ones, that the prior allows for */

@@ -1,6 +1,6 @@
 /* Shows that a failing set passes without any one of its members. Shrinking has mostly done that
  * already; what is left comes from lucky passes, probes without a verdict and erratic suites. */
-#include "strategies/sets/luck.h"
+#include "strategies/sets/flake_model.h"
 #include "strategies/sets/plan.h"
 
 enum {

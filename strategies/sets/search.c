@@ -5,7 +5,7 @@
 #include "base/str.h"
 #include "strategies/sets/agenda.h"
 #include "strategies/sets/answer.h"
-#include "strategies/sets/luck.h"
+#include "strategies/sets/flake_model.h"
 
 typedef struct {
     SetProbe probe; /* first, so that a probe leads back to its flight */

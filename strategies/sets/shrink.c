@@ -1,7 +1,7 @@
 /* Shrinks a failure. The shortest failing prefix ends in a unit that the fault needs; that unit is
  * kept from then on, and the search repeats on those before it. */
 #include "strategies/sets/chain.h"
-#include "strategies/sets/luck.h"
+#include "strategies/sets/flake_model.h"
 #include "strategies/sets/plan.h"
 
 enum { FAILURES_BEFORE_DOUBT = 5 }; /* without a pass, before asking if anything passes at all */

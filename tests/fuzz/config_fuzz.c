@@ -3,7 +3,7 @@
 
 #include "base/str.h"
 #include "bisect/cli/config.h"
-#include "bisect/invocation.h"
+#include "bisect/cli/invocation.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,7 +1,7 @@
 /* Any bytes as a journal. No mutation would keep a checksum right, so each line that is an object
  * is also added with a true one. Opening mends the file: the second time it has no damage. */
-#include "bisect/journal.h"
-#include "bisect/verdict.h"
+#include "bisect/engine/journal.h"
+#include "bisect/engine/verdict.h"
 #include "tests/fuzz/scratch.h"
 
 static void add_sealed_lines(Text *file, const uint8_t *data, size_t size) {

@@ -6,8 +6,8 @@
 #include "base/quantity.h"
 #include "base/str.h"
 #include "base/strlist.h"
-#include "build/environment.h"
-#include "build/suite.h"
+#include "build/process/environment.h"
+#include "build/suites/suite.h"
 
 static void assert_owned_equal(char *actual, const char *expected) {
     assert_string_equal(actual, expected);

@@ -1,5 +1,5 @@
 /* What a sighting says of one failure. */
-#include "bisect/trace/failure.h"
+#include "bisect/regression/failure.h"
 
 #include "base/str.h"
 #include "tests/unit/check.h"

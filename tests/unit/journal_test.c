@@ -1,5 +1,5 @@
-#include "bisect/journal.h"
-#include "bisect/verdict.h"
+#include "bisect/engine/journal.h"
+#include "bisect/engine/verdict.h"
 #include "tests/unit/check.h"
 
 #include "base/file.h"

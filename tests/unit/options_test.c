@@ -5,8 +5,8 @@
 
 #include "base/file.h"
 #include "base/str.h"
-#include "bisect/invocation.h"
-#include "build/machine.h"
+#include "bisect/cli/invocation.h"
+#include "build/process/machine.h"
 
 typedef struct {
     char *home, folder[32];

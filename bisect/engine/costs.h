@@ -1,0 +1,11 @@
+/* What earlier runs measured, kept among the journal's facts. */
+#pragma once
+
+#include "bisect/engine/run.h"
+#include "build/suites/suite.h"
+
+void costs_learn_peak(Run *run, const Step *step);
+void costs_learn_test(Run *run, const char *unit, double seconds);
+/* Each is 0 when it is not known. */
+uint64_t costs_peak(const Run *run, Stage stage, const char *target);
+double costs_test(const Run *run, const char *unit);

@@ -1,0 +1,80 @@
+#include "bisect/regression/renamed_sources.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "bisect/git/changes.h"
+
+typedef struct {
+    StrList objects, sources;
+} Compiles;
+
+static Compiles compiles_of(Suite *suite, const Bitset *units) {
+    Compiles compiles = {0};
+    suite->spec.kind->compiles(suite, units, &compiles.objects, &compiles.sources);
+    return compiles;
+}
+
+static void compiles_free(Compiles *compiles) {
+    strlist_free(&compiles->objects);
+    strlist_free(&compiles->sources);
+}
+
+static const git_oid *failing_end(const Subject *subject) {
+    return &subject->range->ids[subject_failing_end(subject)];
+}
+
+static void add_renamed(StrList *objects, const Subject *subject, const Setup *setup,
+                        const char *source) {
+    char *whole = path_join(setup->suite->spec.source, source);
+    const char *path = path_below(whole, setup->checkout);
+    char *name =
+        path ? changes_other_name(subject->repo, failing_end(subject), path, &setup->commit) : NULL;
+    Compiles all = name ? compiles_of(setup->suite, NULL) : (Compiles){0};
+    for (size_t i = 0; i < all.objects.count && !objects->count; i++)
+        if (str_equal(path_below(all.sources.items[i], setup->checkout), name))
+            strlist_add(objects, all.objects.items[i]);
+    compiles_free(&all);
+    free(name);
+    free(whole);
+}
+
+/* The name of the file that holds the error, unless that is the source itself. */
+static char *header_of(const cJSON *finding, const char *source) {
+    const char *place = path_name(json_text_or(finding, "location", ""));
+    char *name = str_slice(place, strcspn(place, ":"));
+    if (!*name || str_equal(name, path_name(source)))
+        str_set(&name, NULL);
+    return name;
+}
+
+/* Code can only have moved from a source that is gone or changed at the failing end. And a header
+ * may have been broken before the new source came to use it, which one other user shows. */
+static void add_neighbours(StrList *objects, const Subject *subject, const Setup *setup,
+                           const Bitset *units, const char *header) {
+    Compiles own = compiles_of(setup->suite, units);
+    for (size_t i = 0; i < own.objects.count; i++) {
+        const char *source = own.sources.items[i], *path = path_below(source, setup->checkout);
+        bool user = header && file_mentions(source, header);
+        if (user || (path && !repo_holds(subject->repo, failing_end(subject), path, source)))
+            strlist_add(objects, own.objects.items[i]);
+        header = user ? NULL : header;
+    }
+    compiles_free(&own);
+}
+
+Forebears forebears_find(const Subject *subject, const Setup *setup, const cJSON *finding,
+                         const Bitset *units) {
+    Forebears forebears = {0};
+    const char *source = cJSON_GetStringValue(json_first(json_get(finding, "sources")));
+    if (!subject_moves_suite(subject) || subject->outer || !setup->suite->spec.kind->compiles ||
+        !source || !str_equal(json_text(finding, "stage"), "compile"))
+        return forebears;
+    add_renamed(&forebears.objects, subject, setup, source);
+    forebears.renamed = forebears.objects.count > 0;
+    char *header = header_of(finding, source);
+    if (!forebears.renamed)
+        add_neighbours(&forebears.objects, subject, setup, units, header);
+    free(header);
+    return forebears;
+}

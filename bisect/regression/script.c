@@ -1,0 +1,174 @@
+/* Looks through a command's words for the user's own files. Only text is carried, and nothing that
+ * git ignores unless it is the script itself: a stale product of their build would answer for every
+ * commit. */
+#include "bisect/regression/script.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/str.h"
+
+enum { LARGEST_CARRIED_MB = 16 };
+
+static bool is_runner(const char *word) {
+    const char *runners[] = {"sh",      "bash", "dash", "zsh",  "python",
+                             "python3", "perl", "env",  "exec", "."};
+    for (size_t i = 0; i < COUNT_OF(runners); i++)
+        if (str_equal(path_name(word), runners[i]))
+            return true;
+    return false;
+}
+
+/* The index of the word that names what runs: the first, or the one after an interpreter. */
+static size_t script_word(const StrList *words) {
+    for (size_t at = 0; at < words->count; at++) {
+        const char *word = words->items[at];
+        if (*word != '-' && (!strchr(word, '=') || path_exists(word)) && !is_runner(word))
+            return at;
+    }
+    return words->count;
+}
+
+static bool is_text(const char *path) {
+    struct stat status;
+    Text text = {0};
+    bool read = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                file_read_text(path, MEGABYTES(LARGEST_CARRIED_MB), &text, &(Error){0});
+    text_free(&text);
+    return read;
+}
+
+static bool is_tracked(const Subject *subject, const char *name) {
+    if (subject->outer)
+        return path_below(name, subject->inner_path) ||
+               repo_tracks(subject->outer, &subject->outer_commit, name);
+    return repo_tracks(subject->repo, &subject->range->ids[0], name) ||
+           repo_tracks(subject->repo, &subject->range->ids[subject->count - 1], name);
+}
+
+/* A file that later commits added is the user's too, so their HEAD does not count. */
+static char *find_origin(const Subject *subject, const char *name, bool is_script) {
+    const Repo *repo = subject_root(subject);
+    int ignored = 0;
+    if (is_tracked(subject, name) ||
+        (!is_script && git_ignore_path_is_ignored(&ignored, repo->git, name) == 0 && ignored))
+        return NULL;
+    char *origin = path_join(repo->top, name);
+    if (!is_text(origin))
+        str_set(&origin, path_absolute(name));
+    if (!is_text(origin))
+        str_set(&origin, NULL);
+    return origin;
+}
+
+static bool read_word(Script *script, const Subject *subject, const char *word, bool is_script,
+                      Error *error) {
+    char *name = str_dup(word);
+    path_normalise(name);
+    bool outside = str_starts(name, "../"), reachable = true;
+    char *origin = find_origin(subject, name, is_script);
+    if (origin && outside) {
+        char *whole = path_absolute(origin);
+        reachable = fail_input(error,
+                               "the command starts in a private checkout, from where %s is "
+                               "out of reach; write %s",
+                               word, whole);
+        free(whole);
+    } else if (origin && !strlist_has(&script->names, name)) {
+        strlist_add(&script->names, name);
+        strlist_add(&script->origins, origin);
+    }
+    free(origin);
+    free(name);
+    return reachable;
+}
+
+/* Or every probe would fail alike, and the good end be called bad. */
+static bool check_program(const Script *script, const Subject *subject, const char *word,
+                          Error *error) {
+    if (!strchr(word, '/') || *word == '/' || strpbrk(word, "~${}()=;&|<>*?[`"))
+        return true;
+    char *name = str_dup(word);
+    path_normalise(name);
+    bool found = strlist_has(&script->names, name) || is_tracked(subject, name);
+    free(name);
+    return found || fail_input(error,
+                               "the command starts in a private checkout, which has no %s; check "
+                               "its spelling, or give its absolute path",
+                               word);
+}
+
+/* Scripts count wherever they stand. Any other file may be a log that the command writes. */
+static void digest_outside_script(Digester *digester, const char *word, bool surely_script) {
+    const char *home = getenv("HOME");
+    char *path =
+        home && str_starts(word, "~/") ? path_join(home, word + 2) : path_find_program(word, NULL);
+    const char *file = path ? path : word;
+    if ((surely_script || path_is_program(file)) && is_text(file))
+        digester_add_contents(digester, file);
+    free(path);
+}
+
+bool script_read(Script *script, const Subject *subject, const char *command, Error *error) {
+    *script = (Script){0};
+    StrList words = {0};
+    if (command && subject->repo)
+        strlist_add_shell_words(&words, command);
+    Digester digester = digester_new();
+    digester_add(&digester, command);
+    size_t script_at = script_word(&words);
+    bool read = true;
+    for (size_t at = 0; at < words.count && read; at++) {
+        const char *word = words.items[at];
+        bool relative = *word && !strchr("/~", *word);
+        if (relative)
+            read = read_word(script, subject, word, at == script_at, error);
+        if (!relative || (!strchr(word, '/') && !path_exists(word)))
+            digest_outside_script(&digester, word,
+                                  at == script_at || (at && is_runner(words.items[at - 1])));
+    }
+    read = read && (!words.count || check_program(script, subject, words.items[0], error));
+    Digester files = digester_new();
+    vec_each (origin, &script->origins)
+        digester_add_contents(&files, *origin);
+    script->files = digester_finish(&files);
+    digester_add(&digester, script->files.hex);
+    script->digest = digester_finish(&digester);
+    strlist_free(&words);
+    return read;
+}
+
+/* It may be a product of the user's own build, so it must look older than any source. */
+static bool copy_as_old(const char *from, const char *to, Error *error) {
+    const struct timespec long_ago[] = {{.tv_sec = 1}, {.tv_sec = 1}};
+    return folder_remove(to, error) && folder_make_for(to, error) && file_copy(from, to, error) &&
+           (utimensat(AT_FDCWD, to, long_ago, 0) == 0 || fail_errno(error, "write", to));
+}
+
+/* Left alone when it is the same, so that it keeps its time. */
+static bool carry(const char *from, const char *to, Error *error) {
+    char *theirs = file_contents(from, MEGABYTES(LARGEST_CARRIED_MB)),
+         *ours = file_contents(to, MEGABYTES(LARGEST_CARRIED_MB));
+    bool carried = (theirs && str_equal(theirs, ours)) || copy_as_old(from, to, error);
+    free(theirs);
+    free(ours);
+    return carried &&
+           (!path_is_program(from) || chmod(to, 0755) == 0 || fail_errno(error, "write", to));
+}
+
+bool script_carry(const Script *script, const char *checkout, Error *error) {
+    bool carried = true;
+    for (size_t i = 0; i < script->names.count && carried; i++) {
+        char *to = path_join(checkout, script->names.items[i]);
+        carried = carry(script->origins.items[i], to, error);
+        free(to);
+    }
+    return carried;
+}
+
+void script_free(Script *script) {
+    strlist_free(&script->names);
+    strlist_free(&script->origins);
+}

@@ -1,0 +1,203 @@
+#include "build/suites/cmake/configure.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "build/process/environment.h"
+#include "build/suites/cmake/codemodel.h"
+
+static const char CACHE[] = "CMakeCache.txt", STAMP[] = "ctsbisect-configured";
+
+static char *find_tool(const char *name, const char *package, const Probing *probing) {
+    char *path = path_find_program(name, environment_get(&probing->suite->spec.env, "PATH"));
+    if (!path)
+        error_set(EXIT_BAD_INPUT, probing->error, "%s is not on PATH; install it (Debian: %s)",
+                  name, package);
+    return path;
+}
+
+/* The user's build keeps the CMake that made it, since another would detect the compilers anew. */
+static char *find_cmake(const Probing *probing, const Tree *tree) {
+    const char *own = cache_get(&tree->cache, "CMAKE_COMMAND");
+    if (tree->ownership != TREE_OURS && own && path_is_program(own))
+        return str_dup(own);
+    return find_tool("cmake", "cmake", probing);
+}
+
+static bool has_ninja(const Probing *probing, const Tree *tree, const StrList *arguments) {
+    const char *own = cache_get(&tree->cache, "CMAKE_MAKE_PROGRAM");
+    if (tree->ownership != TREE_OURS && own && *own == '/')
+        return path_is_program(own) ||
+               fail_input(probing->error,
+                          "%s was configured for %s, which is gone; install ninja "
+                          "there, or use -S without -B",
+                          tree->folder, own);
+    vec_each (argument, arguments)
+        if (strstr(*argument, "CMAKE_MAKE_PROGRAM"))
+            return true;
+    char *ninja = find_tool("ninja", "ninja-build", probing);
+    bool found = ninja != NULL;
+    free(ninja);
+    return found;
+}
+
+static bool check_arguments(const StrList *arguments, Error *error) {
+    vec_each (argument, arguments) {
+        const char *word = *argument;
+        if (str_starts(word, "-G") && !str_equal(word[2] ? word + 2 : argument[1], "Ninja"))
+            return fail_input(
+                error, "suites are built for plain ninja; leave -G out of the CMake arguments");
+        if (str_starts(word, "-B") || str_starts(word, "-S"))
+            return fail_input(error, "%s must come before the --, as an option of ctsbisect", word);
+    }
+    return true;
+}
+
+static bool run_cmake(Task *task, const Probing *probing, Tree *tree, const StrList *words) {
+    const SuiteSpec *spec = &probing->suite->spec;
+    StrList env = {0};
+    strlist_add_all(&env, &spec->env);
+    /* CMake 4 refuses old commits without it. */
+    if (tree->ownership == TREE_OURS && !environment_get(&env, "CMAKE_POLICY_VERSION_MINIMUM"))
+        strlist_add(&env, "CMAKE_POLICY_VERSION_MINIMUM=3.5");
+    char *script = strlist_command(words), *here = path_absolute(".");
+    Step step = {STAGE_CONFIGURE, NO_UNIT, .script = script, .folder = here, .env = &env};
+    step_run(task, probing, &step, (JobSpec){JOB_BUILD, .words = words}, NULL);
+    free(here);
+    free(script);
+    strlist_free(&env);
+    cache_free(&tree->cache);
+    tree->cache = cache_read(tree->folder);
+    return step_passed(&step);
+}
+
+bool configure_forget(const Tree *tree, Error *error) {
+    char *stamp = path_join(tree->folder, STAMP);
+    bool forgotten = folder_remove(stamp, error);
+    free(stamp);
+    return forgotten;
+}
+
+/* Of all that decides what CMake detects and then caches. */
+static Digest configuration_digest(const SuiteSpec *spec, const StrList *words) {
+    static const char *const VARIABLES[] = {"PATH",
+                                            "CC",
+                                            "CXX",
+                                            "CUDACXX",
+                                            "CFLAGS",
+                                            "CXXFLAGS",
+                                            "CUDAFLAGS",
+                                            "LDFLAGS",
+                                            "CMAKE_PREFIX_PATH",
+                                            "CMAKE_TOOLCHAIN_FILE",
+                                            "CMAKE_BUILD_TYPE",
+                                            "CMAKE_C_COMPILER_LAUNCHER",
+                                            "CMAKE_CXX_COMPILER_LAUNCHER"};
+    Digester digester = digester_new();
+    digester_add_list(&digester, words);
+    vec_each (word, words) { /* toolchain files and -C scripts */
+        const char *value = strchr(*word, '=') ? strchr(*word, '=') + 1 : *word;
+        if (word == words->items || str_ends(value, ".cmake"))
+            digester_add_identity(&digester, value + (str_starts(value, "-C") ? 2 : 0));
+    }
+    for (size_t i = 0; i < COUNT_OF(VARIABLES); i++)
+        digester_add(&digester, environment_get(&spec->env, VARIABLES[i]));
+    StrList env = environment_for_build(&spec->env);
+    digester_add_list(&digester, &env);
+    strlist_free(&env);
+    return digester_finish(&digester);
+}
+
+/* A cached option would hide a change of its default in the sources. What CMake detected stays. */
+static StrList with_options_unset(const StrList *words, const CmakeCache *cache,
+                                  const char *exclude_variable) {
+    StrList all = {0};
+    strlist_add(&all, words->items[0]);
+    vec_each (entry, &cache->entries)
+        if (((str_equal(entry->type, "BOOL") || str_equal(entry->type, "STRING")) &&
+             !str_starts(entry->name, "CMAKE_")) ||
+            str_equal(entry->name, exclude_variable))
+            strlist_take(&all, str_format("-U%s", entry->name));
+    for (size_t i = 1; i < words->count; i++)
+        strlist_add(&all, words->items[i]);
+    return all;
+}
+
+static bool configure_ours(Task *task, const Probing *probing, Tree *tree, const StrList *words) {
+    Digest digest = configuration_digest(&probing->suite->spec, words);
+    char *stamp = path_join(tree->folder, STAMP), *cache = path_join(tree->folder, CACHE);
+    char *before = file_contents(stamp, sizeof digest.hex);
+    bool same = str_equal(before, digest.hex);
+    StrList all =
+        with_options_unset(words, same ? &tree->cache : &(CmakeCache){0}, tree->exclude_variable);
+    if (tree->focus)
+        strlist_add(&all, tree->focus);
+    bool done =
+        folder_remove(stamp, probing->error) && (same || folder_remove(cache, probing->error)) &&
+        run_cmake(task, probing, tree, &all) && file_write(stamp, digest.hex, probing->error);
+    strlist_free(&all);
+    free(before);
+    free(cache);
+    free(stamp);
+    return done;
+}
+
+static Digest compilers_of(const CmakeCache *cache) {
+    Digester digester = digester_new();
+    vec_each (entry, &cache->entries)
+        if (str_starts(entry->name, "CMAKE_") && str_ends(entry->name, "_COMPILER"))
+            digester_add(&digester, entry->value);
+    return digester_finish(&digester);
+}
+
+/* Another compiler makes CMake wipe its cache, with the -D options of that very command. */
+static bool configure_theirs(Task *task, const Probing *probing, Tree *tree, const StrList *words) {
+    bool configured = tree->cache.text != NULL;
+    Digest before = compilers_of(&tree->cache);
+    bool passed = run_cmake(task, probing, tree, words);
+    bool wiped = configured && !str_equal(before.hex, compilers_of(&tree->cache).hex);
+    return wiped ? run_cmake(task, probing, tree, words) : passed;
+}
+
+/* CMake rewrites details of the cache on a second run. Its time stamp goes back too, or ninja would
+ * configure again. */
+static bool configure_as_found(Task *task, const Probing *probing, Tree *tree,
+                               const StrList *words) {
+    char *path = path_join(tree->folder, CACHE), *before = file_contents(path, MEGABYTES(64));
+    struct stat status;
+    bool known = before && stat(path, &status) == 0;
+    bool passed = run_cmake(task, probing, tree, words);
+    char *after = file_contents(path, MEGABYTES(64));
+    if (known && !str_equal(before, after)) {
+        passed = file_replace(path, before, strlen(before), probing->error) && passed;
+        utimensat(AT_FDCWD, path, (struct timespec[]){status.st_atim, status.st_mtim}, 0);
+    }
+    free(after);
+    free(before);
+    free(path);
+    return passed;
+}
+
+bool configure_tree(Task *task, const Probing *probing, Tree *tree, const StrList *arguments) {
+    char *cmake = find_cmake(probing, tree);
+    bool ready = cmake && has_ninja(probing, tree, arguments) &&
+                 check_arguments(arguments, probing->error) &&
+                 codemodel_request(tree->folder, probing->error);
+    StrList words = {0};
+    strlist_take(&words, cmake);
+    if (tree->ownership == TREE_AS_FOUND) {
+        strlist_add(&words, cache_get(&tree->cache, "CMAKE_CACHEFILE_DIR"));
+        ready = ready && configure_as_found(task, probing, tree, &words);
+    } else {
+        strlist_add_words(&words, "-GNinja", "--no-warn-unused-cli", "-S",
+                          probing->suite->spec.source, "-B", tree->folder, NULL);
+        strlist_add_all(&words, arguments);
+        ready = ready && (tree->ownership == TREE_OURS ? configure_ours : configure_theirs)(
+                             task, probing, tree, &words);
+    }
+    strlist_free(&words);
+    return ready;
+}

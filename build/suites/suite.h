@@ -1,0 +1,171 @@
+/* A suite lists its units and turns a probe into processes. It judges nothing: each finished
+ * process goes to an observer, which says what to do next. A kind of suite is one SuiteKind. */
+#pragma once
+
+#include "base/bitset.h"
+#include "base/digest.h"
+#include "base/json.h"
+#include "base/map.h"
+#include "build/process/job.h"
+
+#define NO_UNIT SIZE_MAX
+enum { MOST_UNITS = 100000 };
+
+typedef struct Suite Suite;
+typedef struct SuiteKind SuiteKind;
+
+/* Where a CMake suite keeps things. A NULL member comes from the preset that fits the tree. */
+typedef struct {
+    const char *categories; /* the folder that holds them, relative to the source */
+    const char *programs;   /* a glob for the names of test programs */
+    const char *combined;   /* the target that links all categories */
+    const char *exclude_variable;
+} Layout;
+
+/* Owns its strings and lists, but for those of `layout`. Paths are absolute. */
+typedef struct {
+    const SuiteKind *kind;
+    char *source;  /* of a CMake or lit suite; the programs' folder; where a command starts */
+    char *build;   /* the user's build folder, or NULL for one of ours in `work` */
+    char *command; /* with its file of units, or NULL for none */
+    char *units_file;
+    char *work; /* a folder of ours, which lasts between runs and serves one suite at a time */
+    char *logs;
+    StrList arguments;      /* for CMake or lit */
+    StrList env;            /* for every process */
+    StrList run_env;        /* for tests only */
+    StrList test_arguments; /* for each test program */
+    StrList focus;          /* if any, the other categories need not be configured */
+    Layout layout;
+    double step_timeout, test_timeout;
+    bool unfiltered; /* also the categories that its configuration excludes */
+    bool as_found;   /* `source` and `arguments` only describe the user's build */
+    bool trust_build;
+} SuiteSpec;
+
+typedef struct {
+    char *name;
+    StrList programs;
+    size_t sources;
+    const char
+        *mark; /* static: what a lit test says of itself, "xfail" or "unsupported"; or NULL */
+    double build_seconds; /* as far as the build folder knows; else 0 */
+} Unit;
+
+typedef enum { STAGE_CONFIGURE, STAGE_COMPILE, STAGE_LINK, STAGE_RUN, STAGE_COMMAND } Stage;
+
+/* One finished process. */
+typedef struct {
+    Stage stage;
+    size_t unit;        /* NO_UNIT for shared code, and for units together */
+    const char *target; /* the object or program, relative to the build */
+    const char *source; /* of a compile */
+    const char *script; /* sh commands that repeat it in `folder` */
+    const char *folder;
+    const StrList *env;
+    const char *log; /* removed unless the step failed */
+    JobResult job;
+    bool failed;
+    bool cannot_tell;
+    bool device_check;      /* only asks whether there is a device to run on */
+    const StrList *cases;   /* those at fault, where the program could be made to say */
+    const cJSON *facts;     /* members for its root cause, which no log shows; may be NULL */
+    const StrList *excused; /* cases that it allows to fail; may be NULL */
+    bool may_name_case;     /* on a second attempt */
+    const char *sought;     /* a signature that is to win over any other in the log; may be NULL */
+    unsigned attempt;       /* from 0 */
+    bool alone;
+} Step;
+
+typedef enum {
+    REACT_GO_ON,
+    REACT_RETRY,
+    REACT_RETRY_ALONE,
+    REACT_DROP_UNIT, /* spend nothing more on this step's unit */
+    REACT_STOP,
+} Reaction;
+
+typedef struct {
+    void *self;
+    Reaction (*step_finished)(Task *task, void *self, const Step *step);
+    /* Nothing more will be heard of this unit. Not called for one that was cut short. */
+    void (*unit_finished)(void *self, size_t unit);
+    void (*steps_left)(void *self, size_t count);
+    /* The most memory that this target was seen to take, or 0. */
+    uint64_t (*peak_memory)(void *self, Stage stage, const char *target);
+} Observer;
+
+typedef struct {
+    const Bitset *units;
+    /* Only these objects or programs, where the suite has them; NULL for all of each unit.
+     * With no units, they are tried whoever owns them. */
+    const StrList *targets;
+    const Bitset *hurried; /* likely to fail, so tried first; may be NULL */
+    bool run;
+    unsigned passes; /* how often each test must pass, where one pass may be luck; 0 means 1 */
+} SurveyPlan;
+
+/* False means that the suite itself could not go on. A failing step is no such error. */
+struct SuiteKind {
+    const char *name;
+    bool builds; /* else there is nothing to do but run it, --run or not */
+    /* Configures, and fills in the suite. A failed step leaves `ready` false. */
+    bool (*prepare)(Task *task, Suite *suite, const Observer *observer, Error *error);
+    void (*release)(Suite *suite);
+    /* The rest may be NULL. Tries each unit alone. */
+    bool (*survey)(Task *task, Suite *suite, const SurveyPlan *plan, const Observer *observer,
+                   Error *error);
+    /* Tries these units as one. Several such calls may be under way at once. */
+    bool (*together)(Task *task, Suite *suite, const Bitset *units, bool run,
+                     const Observer *observer, Error *error);
+    /* Of all that linking these units together reads. */
+    Digest (*fingerprint)(Suite *suite, const Bitset *units);
+    /* The units that own the objects or use the symbols that a message names. */
+    Bitset *(*suspects)(Suite *suite, const StrList *mentions);
+    /* Adds the objects that these units compile (all there are, for NULL), and beside each the
+     * absolute path of its source. */
+    void (*compiles)(Suite *suite, const Bitset *units, StrList *objects, StrList *sources);
+    /* The absolute paths of the sources and headers behind an object or a program. */
+    StrList (*dependencies)(Suite *suite, const char *target);
+    /* False, as the machine's fault, when the tools have changed under us. */
+    bool (*intact)(const Suite *suite, Error *error);
+};
+
+struct Suite {
+    SuiteSpec spec;
+    bool ready;
+    VEC(Unit) units; /* sorted by name */
+    Map by_name;
+    char *combined;     /* the program that holds all units, or NULL */
+    char *indivisible;  /* or one that takes them as libraries, and links only as a whole */
+    StrList filtered;   /* categories that its configuration leaves out */
+    StrList notes;      /* what the user should hear of */
+    cJSON *description; /* the "suite" of a result */
+    StrList devices;    /* as the device check listed them */
+    cJSON *tools;       /* their versions */
+    Digest inputs;      /* changes with anything that could change a verdict */
+    Digest toolchain;   /* with the tools alone */
+    Digest runtime;     /* with what only running depends on */
+    void *own;          /* the kind's */
+};
+
+extern const SuiteKind CMAKE_SUITE, COMMAND_SUITE, BINARIES_SUITE, LIT_SUITE;
+
+SuiteSpec suite_spec_copy(const SuiteSpec *spec);
+/* Puts `prefix` for {toolchain} in the arguments, the command and the variables. */
+void suite_spec_set_toolchain(SuiteSpec *spec, const char *prefix);
+void suite_spec_free(SuiteSpec *spec);
+
+/* Copies the spec. */
+Suite *suite_new(const SuiteSpec *spec) NEVER_NULL;
+void suite_free(Suite *suite);
+/* For kinds: add every unit, in order of name. */
+Unit *suite_add_unit(Suite *suite, const char *name) NEVER_NULL;
+size_t suite_find_unit(const Suite *suite, const char *name);
+StrList suite_unit_names(const Suite *suite, const Bitset *units);
+/* The variables that tests get. */
+StrList suite_run_env(const Suite *suite);
+/* Makes a new, empty file in the spec's `logs`, named after `subject`. NULL on error. */
+char *suite_new_log(const Suite *suite, const char *subject, Error *error);
+/* As results spell it: configure, compile, link or run. */
+const char *stage_name(Stage stage);
