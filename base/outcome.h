@@ -9,3 +9,6 @@ typedef enum {
     OUTCOME_BROKEN, /* the machine's fault */
     OUTCOME_CANCELLED,
 } Outcome;
+
+/* By value: pass, fail, unknown, broken and cancelled. */
+extern const char *const OUTCOME_NAMES[OUTCOME_CANCELLED + 1];

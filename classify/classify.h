@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/digest.h"
-#include "base/json.h"
+#include "base/error.h"
+#include "classify/finding.h"
 
 typedef struct Rules Rules;
 
@@ -29,11 +30,10 @@ typedef struct {
     bool explain;           /* give each finding the rules that fired and lost */
 } LogContext;
 
-/* An array of findings, the root cause first; empty only for a LOG_PASTED that shows no failure.
- * "-" is standard input. docs/result.md lists a finding's members. Two more are for the searches:
- * "mentions", the symbols and object files that the message names, and "vague", true when the
- * signature says nothing of where it happened, as with a bare crash or a time limit. */
-cJSON *classify_log(Rules *rules, const char *path, const LogContext *context, Error *error);
+/* Appends the log's findings, the root cause first. Only a LOG_PASTED that shows no failure has
+ * none. A `path` of "-" is standard input. */
+bool classify_log(Rules *rules, const char *path, const LogContext *context, Findings *findings,
+                  Error *error);
 
 /* out-of-memory, disk-full, no-device and infrastructure. */
 bool class_blames_machine(const char *name);

@@ -1,180 +1,153 @@
 #include "classify/finding.h"
 
-#include <libiberty/demangle.h>
-
 #include "base/str.h"
-#include "classify/signature.h"
 
-enum { LONGEST_MESSAGE = 1000, LONGEST_LIST = 200 };
+static const Field FLAKE_RATE_FIELDS[] = {
+    {FIELD(FlakeRate, failures, COUNT), .always = true},
+    {FIELD(FlakeRate, runs, COUNT), .always = true},
+};
+const StructType FLAKE_RATE_TYPE = STRUCT_TYPE(FlakeRate, FLAKE_RATE_FIELDS);
 
-static bool is_object(const char *target) {
-    return str_ends(target, ".o") || str_ends(target, ".obj");
+static const Field RULE_MATCH_FIELDS[] = {
+    {FIELD(RuleMatch, name, TEXT)},
+    {FIELD(RuleMatch, line, COUNT), .always = true},
+    {FIELD(RuleMatch, priority, COUNT), .always = true},
+    {FIELD(RuleMatch, won, FLAG), .always = true},
+};
+static const StructType RULE_MATCH_TYPE = STRUCT_TYPE(RuleMatch, RULE_MATCH_FIELDS);
+
+static const Field CULPRIT_FIELDS[] = {
+    {FIELD(Culprit, author, TEXT)},        {FIELD(Culprit, date, TEXT)},
+    {FIELD(Culprit, subject, TEXT)},       {FIELD(Culprit, merge, TEXT)},
+    {FIELD(Culprit, pull_request, COUNT)}, {FIELD(Culprit, files, TEXTS), .always = true},
+    {FIELD(Culprit, unread, UNREAD)},
+};
+const StructType CULPRIT_TYPE = STRUCT_TYPE(Culprit, CULPRIT_FIELDS);
+
+static bool searched_commits(const void *regression) {
+    return ((const Regression *)regression)->searched == SEARCHED_COMMITS;
 }
 
-static const Class *class_in(const Rule *rule, const Setting *setting) {
-    bool tool_died = setting->building && str_equal(rule->class->name, "test-crash");
-    return tool_died ? class_find("compiler-crash") : rule->class;
+static bool searched_toolchains(const void *regression) {
+    return ((const Regression *)regression)->searched == SEARCHED_TOOLCHAINS;
 }
 
-static const char *stage_in(const Rule *rule, const Class *class, const Setting *setting) {
-    const char *stage = rule->stage ? rule->stage : class->stage;
-    if (!setting->building || !setting->target)
-        return stage ? stage : setting->test_case ? "run" : NULL;
-    if (str_equal(stage, "run") || str_equal(stage, "configure"))
-        return stage;
-    if (is_object(setting->target))
-        return "compile";
-    return str_equal(class->name, "compile-error") ? stage : "link";
+static bool searched_either(const void *regression) {
+    return ((const Regression *)regression)->searched != SEARCHED_NOTHING;
 }
 
-static void set_rewritten(cJSON *finding, const char *key, const char *text, Matcher *matcher,
-                          const char *term) {
-    char *value = text ? pattern_rewrite(matcher, matcher_term(matcher, term), text) : NULL;
-    json_set_text(finding, key, value);
-    free(value);
+static const char *const REVERT_NAMES[] = {NULL, "confirms", "contradicts", "conflicts", "unknown"};
+static const char *const BLAME_NAMES[] = {NULL,     "suite",   "compiler", "both",
+                                          "either", "neither", "unknown"};
+
+static const Field REGRESSION_FIELDS[] = {
+    {FIELD(Regression, commit, TEXT), .when = searched_commits},
+    {FIELD(Regression, toolchain, TEXT), .when = searched_toolchains},
+    {FIELD(Regression, candidates, TEXTS), .when = searched_either},
+    {FIELD(Regression, reworded_by, TEXTS)},
+    {FIELD(Regression, evidence, TEXTS)},
+    {FIELD(Regression, culprit, STRUCT), .type = &CULPRIT_TYPE},
+    {FIELD(Regression, already_at_good, OPTIONAL_FLAG)},
+    {FIELD(Regression, confidence, NUMBER)},
+    {FIELD(Regression, revert, ENUM), FIELD_NAMES(REVERT_NAMES)},
+    {FIELD(Regression, blame, ENUM), FIELD_NAMES(BLAME_NAMES)},
+};
+const StructType REGRESSION_TYPE = STRUCT_TYPE(Regression, REGRESSION_FIELDS);
+
+static const Field NARROWED_FIELDS[] = {
+    {FIELD(Narrowed, narrowed, OPTIONAL_FLAG)},
+    {FIELD(Narrowed, objects, TEXTS)},
+    {FIELD(Narrowed, flags, TEXTS)},
+    {FIELD(Narrowed, filter, TEXT)},
+    {FIELD(Narrowed, bundle, TEXT)},
+    {FIELD(Narrowed, standalone, OPTIONAL_FLAG)},
+    {FIELD(Narrowed, reduced, TEXT)},
+};
+static const StructType NARROWED_TYPE = STRUCT_TYPE(Narrowed, NARROWED_FIELDS);
+
+/* For a failure that a probe saw, an empty list is an answer. For a pasted log it is no answer. */
+static bool seen_by_probe(const void *finding) {
+    return ((const Finding *)finding)->reproduce || ((const Finding *)finding)->slow;
 }
 
-static void set_list_of_one(cJSON *finding, const char *key, const char *text) {
-    if (text)
-        json_push_text(json_array_at(finding, key), text);
+static const Field FINDING_FIELDS[] = {
+    {FIELD(Finding, class, TEXT)},
+    {FIELD(Finding, tool, TEXT)},
+    {FIELD(Finding, stage, ENUM), FIELD_NAMES(STAGE_NAMES)},
+    {FIELD(Finding, message, TEXT)},
+    {FIELD(Finding, line, COUNT)},
+    {FIELD(Finding, count, COUNT)},
+    {FIELD(Finding, excerpt, TEXT)},
+    {FIELD(Finding, pass, TEXT)},
+    {FIELD(Finding, frames, TEXTS)},
+    {FIELD(Finding, mentions, TEXTS)},
+    {FIELD(Finding, symbol, TEXT)},
+    {FIELD(Finding, demangled, TEXT)},
+    {FIELD(Finding, location, TEXT)},
+    {FIELD(Finding, signature, TEXT)},
+    {FIELD(Finding, vague, FLAG)},
+    {FIELD(Finding, cause, TEXT)},
+    {FIELD(Finding, advice, TEXT)},
+    {FIELD(Finding, rules, LIST), .type = &RULE_MATCH_TYPE},
+    {FIELD(Finding, target, TEXT)},
+    {FIELD(Finding, log, TEXT)},
+    {FIELD(Finding, reproduce, TEXT)},
+    {FIELD(Finding, categories, TEXTS), .when = seen_by_probe},
+    {FIELD(Finding, affected, TEXTS)},
+    {FIELD(Finding, sources, TEXTS), .when = seen_by_probe},
+    {FIELD(Finding, cases, TEXTS), .when = seen_by_probe},
+    {FIELD(Finding, configuration, TEXT)},
+    {FIELD(Finding, lit, TEXT)},
+    {FIELD(Finding, run_line, TEXT)},
+    {FIELD(Finding, flaky, STRUCT), .type = &FLAKE_RATE_TYPE},
+    {FIELD(Finding, slow, FLAG)},
+    {FIELD_AS("new", Finding, is_new, OPTIONAL_FLAG)},
+    {FIELD(Finding, notes, TEXTS)},
+    {FIELD(Finding, regression, INLINE), .type = &REGRESSION_TYPE},
+    {FIELD(Finding, narrow, INLINE), .type = &NARROWED_TYPE},
+    {FIELD(Finding, unread, UNREAD)},
+};
+const StructType FINDING_TYPE = STRUCT_TYPE(Finding, FINDING_FIELDS);
+
+Finding *finding_new(void) {
+    return mem_alloc(1, sizeof(Finding));
 }
 
-static void set_symbol(cJSON *finding, const char *symbol) {
-    json_set_text(finding, "symbol", symbol);
-    if (!symbol)
-        return;
-    const char *mangled = symbol + str_starts(symbol, "__Z"); /* Mach-O adds an underscore */
-    char *bare = str_slice(mangled, strcspn(mangled, "@"));
-    char *plain = str_starts(bare, "_Z") ? cplus_demangle_v3(bare, DMGL_PARAMS | DMGL_ANSI) : NULL;
-    char *shown = plain ? text_shortened(plain, LONGEST_LINE) : NULL;
-    json_set_text(finding, "demangled", shown ? shown : strpbrk(symbol, ":(") ? symbol : NULL);
-    free(shown);
-    free(plain);
-    free(bare);
+Finding *finding_copy(const Finding *finding) {
+    return struct_copy(&FINDING_TYPE, finding);
 }
 
-/* The source and the category, as far as CMake's name for the target shows them. */
-static void set_origin(cJSON *finding, const Setting *setting, Matcher *matcher) {
-    cJSON *parts = json_object();
-    const char *const terms[] = {"target_source", "target_category"};
-    for (size_t i = 0; setting->target && i < COUNT_OF(terms); i++) {
-        Pattern *pattern = matcher_term(matcher, terms[i]);
-        if (pattern_find(matcher, pattern, span_of(setting->target), 0))
-            pattern_capture(matcher, pattern, span_of(setting->target), parts);
-    }
-    if (json_text(parts, "source")) {
-        char *source =
-            str_format("%s%s", json_text_or(parts, "folder", ""), json_text(parts, "source"));
-        set_list_of_one(finding, "sources", source);
-        free(source);
-    }
-    if (setting->guess_category)
-        set_list_of_one(finding, "categories", json_text(parts, "category"));
-    json_set_text(finding, "target", setting->target);
-    cJSON_Delete(parts);
+void finding_free(Finding *finding) {
+    struct_free(&FINDING_TYPE, finding);
 }
 
-static void set_signature(cJSON *finding, const Class *class, Evidence *evidence, bool vague,
-                          const char *test_case, Matcher *matcher) {
-    Text whole = {0};
-    text_printf(&whole, "%s: %s", class->name, evidence_key(evidence, matcher));
-    size_t bare = whole.length;
-    if (vague && evidence->frames.count)
-        text_printf(&whole, " in %s", evidence->frames.items[0]);
-    else if (vague && evidence->pass)
-        text_printf(&whole, " in pass %s", evidence->pass);
-    if (class->names_case && test_case)
-        text_printf(&whole, " in case %s", test_case);
-    char *signature = signature_bounded(whole.bytes);
-    json_set_text(finding, "signature", signature);
-    if (vague && whole.length == bare)
-        json_set_flag(finding, "vague", true);
-    free(signature);
-    text_free(&whole);
+bool finding_is(const Finding *finding, const char *class) {
+    return finding && str_equal(finding->class, class);
 }
 
-static void set_key_line(cJSON *finding, const Evidence *evidence) {
-    char *message = text_shortened(evidence->message, LONGEST_MESSAGE);
-    json_set_text(finding, "message", message);
-    free(message);
-    if (evidence->line)
-        json_set_number(finding, "line", (double)evidence->line);
-    json_set_number(finding, "count", (double)evidence->count);
-    json_set_text(finding, "excerpt", evidence->excerpt);
-    json_set_text(finding, "pass", evidence->pass);
-    if (evidence->frames.count)
-        json_set_strings(finding, "frames", &evidence->frames);
-    if (evidence->mentions.count)
-        json_set_strings(finding, "mentions", &evidence->mentions);
-    set_symbol(finding, json_text(evidence->captures, "symbol"));
+void finding_set_flaky(Finding *finding, size_t failures, size_t runs) {
+    if (!finding->flaky)
+        finding->flaky = mem_alloc(1, sizeof *finding->flaky);
+    *finding->flaky = (FlakeRate){failures, runs};
 }
 
-static const char *tool_of(const Evidence *evidence, const Setting *setting) {
-    const char *tool = json_text(evidence->captures, "tool");
-    return tool ? tool : evidence->rule->tool ? evidence->rule->tool : setting->tool;
+Finding *findings_first(const Findings *findings) {
+    return findings->count ? findings->items[0] : NULL;
 }
 
-cJSON *finding_new(Evidence *evidence, Evidence *likeliest, const Setting *setting,
-                   Matcher *matcher) {
-    const Rule *rule = evidence->rule;
-    const Class *class = class_in(rule, setting);
-    Evidence *speaker = likeliest ? likeliest : evidence;
-    bool vague = !likeliest && (rule->vague || rule->role == ROLE_SYMPTOM);
-    const char *test_case = json_text(evidence->captures, "case");
-    test_case = test_case ? test_case : setting->test_case;
-
-    cJSON *finding = json_object();
-    json_set_text(finding, "class", class->name);
-    set_rewritten(finding, "tool", tool_of(evidence, setting), matcher, "tool_names");
-    json_set_text(finding, "stage", stage_in(rule, class, setting));
-    set_key_line(finding, speaker);
-    set_rewritten(finding, "location", json_text(speaker->captures, "location"), matcher,
-                  "location_form");
-    set_signature(finding, class, speaker, vague, test_case, matcher);
-    set_list_of_one(finding, "cases", test_case);
-    set_origin(finding, setting, matcher);
-    json_set_text(finding, "advice", class->advice);
-    return finding;
+void findings_add_copies(Findings *findings, const Findings *more) {
+    vec_each_pointer (finding, more)
+        vec_push(findings, finding_copy(finding));
 }
 
-bool finding_is(const cJSON *finding, const char *class) {
-    return str_equal(json_text(finding, "class"), class);
+void findings_move(Findings *findings, Findings *from) {
+    vec_each_pointer (finding, from)
+        vec_push(findings, finding);
+    vec_free(from);
 }
 
-static void fold(cJSON *into, const cJSON *repeat) {
-    static const char *const LISTS[] = {"categories", "sources", "cases", "mentions"};
-    json_set_number(into, "count", json_number(into, "count", 1) + json_number(repeat, "count", 1));
-    for (size_t i = 0; i < COUNT_OF(LISTS); i++)
-        json_each (item, json_get(repeat, LISTS[i])) {
-            cJSON *list = json_array_at(into, LISTS[i]);
-            if (json_count(list) < LONGEST_LIST && !json_has_string(list, item->valuestring))
-                json_push_text(list, item->valuestring);
-        }
-}
-
-/* The latest finding of a class that has others, or NULL. */
-static cJSON *most_dispensable(const cJSON *findings) {
-    cJSON *latest = NULL;
-    json_each (finding, findings)
-        for (const cJSON *earlier = findings->child; earlier != finding; earlier = earlier->next)
-            if (finding_is(earlier, json_text(finding, "class"))) {
-                latest = finding;
-                break;
-            }
-    return latest;
-}
-
-bool findings_add(cJSON *findings, cJSON *finding) {
-    const char *signature = json_text(finding, "signature");
-    json_each (known, findings)
-        if (str_equal(json_text(known, "signature"), signature)) {
-            fold(known, finding);
-            cJSON_Delete(finding);
-            return true;
-        }
-    json_push(findings, finding);
-    if (json_count(findings) <= MOST_FINDINGS)
-        return true;
-    cJSON_Delete(cJSON_DetachItemViaPointer(findings, most_dispensable(findings)));
-    return false;
+void findings_free(Findings *findings) {
+    vec_each_pointer (finding, findings)
+        finding_free(finding);
+    vec_free(findings);
 }

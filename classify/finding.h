@@ -1,20 +1,112 @@
-/* Makes findings of evidence, and folds repeats. docs/result.md lists a finding's members. */
+/* A finding is one failure: what a log shows of it, and what the searches later learn about it.
+ * docs/result.md says what each member means. A finding owns all that it points to. */
 #pragma once
 
-#include "classify/evidence.h"
+#include "base/stage.h"
+#include "base/struct_type.h"
 
-enum { MOST_FINDINGS = 100 };
-
-/* Where a failure happened, as far as the log shows. The strings may be NULL. */
 typedef struct {
-    const char *target, *test_case, *tool;
-    bool building;       /* what dies here is a tool, not a test */
-    bool guess_category; /* nobody else knows it */
-} Setting;
+    size_t failures, runs;
+} FlakeRate;
 
-/* `likeliest`, unless it is NULL, speaks for a symptom that says nothing itself. */
-cJSON *finding_new(Evidence *evidence, Evidence *likeliest, const Setting *setting,
-                   Matcher *matcher) NEVER_NULL;
-bool finding_is(const cJSON *finding, const char *class);
-/* Takes `finding` over. False if a finding had to be dropped to keep within MOST_FINDINGS. */
-bool findings_add(cJSON *findings, cJSON *finding);
+/* A rule that matched, as --explain shows it. */
+typedef struct {
+    char *name;
+    size_t line, priority;
+    bool won;
+} RuleMatch;
+
+typedef struct {
+    char *author, *date, *subject;
+    char *merge; /* the commit that merged it */
+    size_t pull_request;
+    StrList files;
+    char *unread;
+} Culprit;
+
+typedef enum { SEARCHED_NOTHING, SEARCHED_COMMITS, SEARCHED_TOOLCHAINS } Searched;
+
+typedef enum {
+    REVERT_NOT_TRIED,
+    REVERT_CONFIRMS,
+    REVERT_CONTRADICTS,
+    REVERT_CONFLICTS,
+    REVERT_UNKNOWN,
+} RevertCheck;
+
+typedef enum {
+    BLAME_NOT_ASKED,
+    BLAME_SUITE,
+    BLAME_COMPILER,
+    BLAME_BOTH,
+    BLAME_EITHER,
+    BLAME_NEITHER,
+    BLAME_UNKNOWN,
+} Blame;
+
+/* What `commits` or `toolchains` found out about a failure. */
+typedef struct {
+    Searched searched; /* not stored; it makes JSON show a culprit that was not found as null */
+    char *commit, *toolchain;
+    StrList candidates, reworded_by, evidence;
+    Culprit *culprit;
+    OptionalFlag already_at_good;
+    double confidence; /* 0 unless passes may be luck */
+    RevertCheck revert;
+    Blame blame;
+} Regression;
+
+/* What `narrow` found out about a failure. */
+typedef struct {
+    OptionalFlag narrowed, standalone;
+    StrList objects, flags;
+    char *filter, *bundle, *reduced;
+} Narrowed;
+
+typedef struct {
+    /* What the log shows. */
+    char *class, *tool, *message, *excerpt, *location, *signature;
+    Stage stage; /* never STAGE_COMMAND */
+    size_t line, count;
+    char *symbol, *demangled, *pass, *advice;
+    StrList frames;
+    StrList mentions; /* the other symbols and object files that the message names */
+    bool vague;       /* the signature says nothing of where it happened, as with a bare crash */
+    VEC(RuleMatch *) rules;
+
+    /* Where it happened. */
+    StrList categories, affected, sources, cases;
+    char *target, *configuration;
+    char *cause; /* the signature of a vague failure, before its target was added to it */
+    char *log, *reproduce;
+    char *lit, *run_line;
+
+    FlakeRate *flaky;
+    bool slow;
+    OptionalFlag is_new; /* it is not in the baseline */
+    StrList notes;
+    Regression regression;
+    Narrowed narrow;
+    char *unread;
+} Finding;
+
+/* Owns its findings. A zeroed list is empty. */
+typedef VEC(Finding *) Findings;
+
+extern const StructType FINDING_TYPE, CULPRIT_TYPE, REGRESSION_TYPE, FLAKE_RATE_TYPE;
+
+Finding *finding_new(void) NEVER_NULL;
+/* NULL stays NULL. */
+Finding *finding_copy(const Finding *finding);
+void finding_free(Finding *finding);
+/* False for NULL. */
+bool finding_is(const Finding *finding, const char *class);
+void finding_set_flaky(Finding *finding, size_t failures, size_t runs);
+
+/* The root cause, or NULL if the list is empty. */
+Finding *findings_first(const Findings *findings);
+/* Appends a copy of each of `more`. */
+void findings_add_copies(Findings *findings, const Findings *more);
+/* Appends the findings of `from`, which is left empty. */
+void findings_move(Findings *findings, Findings *from);
+void findings_free(Findings *findings);

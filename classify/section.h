@@ -2,7 +2,7 @@
  * finding of its strongest evidence, or one for each failed case in it. */
 #pragma once
 
-#include "classify/finding.h"
+#include "classify/evidence_finding.h"
 #include "classify/rules.h"
 
 typedef enum { SECTION_LOOSE, SECTION_EDGE, SECTION_TEST, SECTION_EXPECTED } SectionKind;

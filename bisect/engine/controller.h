@@ -17,6 +17,7 @@ typedef struct {
     const char *key; /* in the journal */
     bool lasting;    /* its verdicts hold for as long as the key does, not just for a resume */
     size_t slots;
+    const StructType *details_type; /* of its verdicts' details, or NULL if they have none */
     bool (*propose)(void *self, Question *question);
     bool (*wanted)(void *self, const Question *question);
     Verdict (*probe)(Task *task, void *self, const Question *question);

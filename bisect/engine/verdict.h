@@ -1,22 +1,23 @@
 /* What a probe showed. */
 #pragma once
 
-#include "base/json.h"
 #include "base/outcome.h"
+#include "classify/finding.h"
 
 typedef struct {
     Outcome outcome;
-    cJSON *findings; /* an array, the root cause first; NULL for none */
+    Findings findings; /* the root cause first */
     double seconds;
-    cJSON *details; /* whatever else the prober wants to find again in the journal; may be NULL */
+    /* Whatever else the search wants to find again in the journal, or NULL. The verdict owns it,
+     * and `details_type` says how it is stored and freed. */
+    void *details;
+    const StructType *details_type;
 } Verdict;
 
+/* Whether it says anything about the suite, and so may be remembered. */
 static inline bool verdict_counts(const Verdict *verdict) {
     return verdict->outcome != OUTCOME_BROKEN && verdict->outcome != OUTCOME_CANCELLED;
 }
 
-/* pass, fail, unknown, broken or cancelled. */
-const char *outcome_name(Outcome outcome);
-cJSON *verdict_to_json(const Verdict *verdict) NEVER_NULL;
-Verdict verdict_from_json(const cJSON *json);
+Verdict verdict_copy(const Verdict *verdict);
 void verdict_free(Verdict *verdict);

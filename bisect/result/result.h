@@ -1,25 +1,185 @@
-/* The JSON result, which docs/result.md describes. */
+/* The answer of a command, from which every report is drawn. docs/result.md says what each member
+ * means. A result owns all that it points to, and a pointer is NULL where its member does not
+ * apply.
+ */
 #pragma once
 
-#include "base/json.h"
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/outcome.h"
+#include "build/suites/description.h"
+#include "classify/finding.h"
 
 enum { RESULT_FORMAT = 1 };
 #define REASON_BUDGET "the budget was spent"
 
-/* Clean and unverified, with no findings and nothing excluded. */
-cJSON *result_new(const char *command) NEVER_NULL;
-/* Keeps the first reason. */
-void result_set_inconclusive(cJSON *result, const char *format, ...) PRINTF_LIKE(2);
-bool result_is_inconclusive(const cJSON *result);
-void result_add_note(cJSON *result, const char *format, ...) PRINTF_LIKE(2);
-void result_add_next(cJSON *result, const char *why, const char *command);
-/* 0 when clean, 1 when isolated and 3 when inconclusive. */
-int result_exit_status(const cJSON *result);
+/* The first value of each of these enums stands for a member that is left out or not understood. */
+typedef enum { RESULT_UNSTATED, RESULT_CLEAN, RESULT_ISOLATED, RESULT_INCONCLUSIVE } ResultStatus;
 
-/* Refuses what is no result, and a newer format. */
-cJSON *result_read(const char *path, Error *error);
-/* The last one of this command in the state folder; of any command for NULL. */
-cJSON *result_read_last(const char *state, const char *command, Error *error);
-bool result_save(const char *state, const cJSON *result, Error *error);
-/* When that was saved, as file_time gives it. */
+typedef enum {
+    MINIMAL_UNSTATED,
+    MINIMAL_SMALLEST,
+    MINIMAL_IRREDUCIBLE,
+    MINIMAL_UNPROVEN,
+} Minimality;
+
+typedef enum {
+    CATEGORY_UNSTATED,
+    CATEGORY_PASSED,
+    CATEGORY_FAILED,
+    CATEGORY_CONFLICTS,
+    CATEGORY_UNTRIED,
+    CATEGORY_FILTERED,
+} CategoryStatus;
+
+typedef struct {
+    char *name;
+    CategoryStatus status;
+    StrList programs;
+    size_t sources;
+    double build_seconds, test_seconds;
+    FlakeRate *flaky;
+    char *mark;
+    char *unread;
+} Category;
+
+/* One probe of the search, as reports show it. It has either `units` or a `candidate`. */
+typedef struct {
+    char *stage;
+    Outcome outcome;
+    double seconds;
+    bool reused;
+    char *units; /* indices into the result's categories, as "0-3,7" */
+    char *candidate, *subject, *note;
+    bool placed; /* whether `position` applies; the reader in result_json.c sets it too */
+    size_t position;
+    char *unread;
+} ProbeSummary;
+
+typedef struct {
+    char *folder;
+    StrList words;
+} Invocation;
+
+typedef struct {
+    size_t index, count;
+    char *inputs;
+} Shard;
+
+typedef struct {
+    StrList tools, variables; /* NAME=VALUE */
+    StrList devices;
+    char *unread;
+} Environment;
+
+typedef struct {
+    char *good, *bad;
+    size_t count;
+    bool find_fix;
+    StrList crossed;
+    char *unread;
+} SearchedRange;
+
+/* A mistake in an exclude file. */
+typedef struct {
+    size_t line;
+    char *message, *fix;
+} FileProblem;
+
+typedef VEC(FileProblem *) FileProblems;
+
+/* What `exclude` did to one file, or found in it. */
+typedef struct {
+    char *path, *diff;
+    OptionalFlag changed, written; /* unset under --lint */
+    StrList added, removed, not_tried, pinned;
+    FileProblems problems;
+    char *unread;
+} FileUpdate;
+
+/* The findings hold only what is needed to tell which failure is meant. */
+typedef struct {
+    Findings added; /* "new" in JSON */
+    Findings mended, unchanged, unsettled;
+} Baseline;
+
+typedef struct {
+    char *xfail, *filter_out;
+} LitVariables;
+
+typedef struct {
+    char *test, *line;
+} LitMark;
+
+typedef struct {
+    char *why, *command;
+} NextCommand;
+
+typedef struct Result Result;
+typedef VEC(Result *) Results;
+
+struct Result {
+    size_t format;
+    char *version, *command;
+    ResultStatus status;
+    char *reason;
+    StrList exclude;
+    bool verified;
+    Findings findings;
+    Minimality minimal;
+    double confidence; /* 0 unless passes may be luck */
+    OptionalFlag ran;
+    bool lint;
+    SuiteDescription *suite;
+    Invocation *invocation;
+    char *configuration;
+    Results configurations;
+    Shard *shard;
+    Environment *environment;
+    VEC(Category *) categories;
+    VEC(ProbeSummary *) probes;
+    SearchedRange *range;
+    VEC(FileUpdate *) files;
+    Baseline *baseline;
+    LitVariables *lit;
+    VEC(LitMark *) marks;
+    StrList notes;
+    VEC(NextCommand *) next;
+    double seconds;
+    char *unread;
+};
+
+extern const StructType RESULT_TYPE, CATEGORY_TYPE, PROBE_SUMMARY_TYPE, ENVIRONMENT_TYPE,
+    FILE_UPDATE_TYPE, FILE_PROBLEM_TYPE, NEXT_COMMAND_TYPE;
+
+/* Clean and unverified, with no findings and nothing excluded. */
+Result *result_new(const char *command) NEVER_NULL;
+/* NULL stays NULL. */
+Result *result_copy(const Result *result);
+void result_free(Result *result);
+
+/* An earlier reason is kept, since it is nearer to the cause. */
+void result_set_inconclusive(Result *result, const char *format, ...) PRINTF_LIKE(2);
+void result_add_note(Result *result, const char *format, ...) PRINTF_LIKE(2);
+void result_add_next(Result *result, const char *why, const char *command);
+void result_clear_next(Result *result);
+/* 0 when clean, 1 when isolated and 3 when inconclusive. */
+int result_exit_status(const Result *result);
+
+/* Refuses a file that is no result, and one of a newer format. */
+Result *result_read(const char *path, Error *error);
+/* The last result of this command in the state folder; of any command for NULL. */
+Result *result_read_last(const char *state, const char *command, Error *error);
+bool result_save(const char *state, const Result *result, Error *error);
+/* When that result was saved, as file_time gives it. */
 int64_t result_time(const char *state, const char *command);
+/* Indented JSON with a final newline. */
+char *result_json_text(const Result *result) NEVER_NULL;
+
+/* Merges the shards of one run, or the configurations of a matrix. Refuses a missing or repeated
+ * shard, and shards of different inputs. */
+Result *result_merge_files(const StrList *paths, Error *error);
+/* Sums up results that each have a `configuration`. Takes ownership of them, and empties the list.
+ */
+Result *result_merge_configurations(Results *results) NEVER_NULL;

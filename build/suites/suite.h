@@ -4,9 +4,10 @@
 
 #include "base/bitset.h"
 #include "base/digest.h"
-#include "base/json.h"
 #include "base/map.h"
+#include "base/stage.h"
 #include "build/process/job.h"
+#include "build/suites/description.h"
 
 #define NO_UNIT SIZE_MAX
 enum { MOST_UNITS = 100000 };
@@ -52,7 +53,12 @@ typedef struct {
     double build_seconds; /* as far as the build folder knows; else 0 */
 } Unit;
 
-typedef enum { STAGE_CONFIGURE, STAGE_COMPILE, STAGE_LINK, STAGE_RUN, STAGE_COMMAND } Stage;
+/* What lit says of a failed test beyond its output. Each may be NULL. */
+typedef struct {
+    char *outcome; /* in lit's own word, such as XPASS */
+    char *advice;
+    char *run_line; /* the RUN line that failed */
+} LitFacts;
 
 /* One finished process. */
 typedef struct {
@@ -69,7 +75,7 @@ typedef struct {
     bool cannot_tell;
     bool device_check;      /* only asks whether there is a device to run on */
     const StrList *cases;   /* those at fault, where the program could be made to say */
-    const cJSON *facts;     /* members for its root cause, which no log shows; may be NULL */
+    const LitFacts *lit;    /* may be NULL */
     const StrList *excused; /* cases that it allows to fail; may be NULL */
     bool may_name_case;     /* on a second attempt */
     const char *sought;     /* a signature that is to win over any other in the log; may be NULL */
@@ -136,17 +142,17 @@ struct Suite {
     bool ready;
     VEC(Unit) units; /* sorted by name */
     Map by_name;
-    char *combined;     /* the program that holds all units, or NULL */
-    char *indivisible;  /* or one that takes them as libraries, and links only as a whole */
-    StrList filtered;   /* categories that its configuration leaves out */
-    StrList notes;      /* what the user should hear of */
-    cJSON *description; /* the "suite" of a result */
-    StrList devices;    /* as the device check listed them */
-    cJSON *tools;       /* their versions */
-    Digest inputs;      /* changes with anything that could change a verdict */
-    Digest toolchain;   /* with the tools alone */
-    Digest runtime;     /* with what only running depends on */
-    void *own;          /* the kind's */
+    char *combined;    /* the program that holds all units, or NULL */
+    char *indivisible; /* or one that takes them as libraries, and links only as a whole */
+    StrList filtered;  /* categories that its configuration leaves out */
+    StrList notes;     /* what the user should hear of */
+    SuiteDescription description;
+    StrList devices;  /* as the device check listed them */
+    StrList tools;    /* NAME=VERSION */
+    Digest inputs;    /* changes with anything that could change a verdict */
+    Digest toolchain; /* with the tools alone */
+    Digest runtime;   /* with what only running depends on */
+    void *own;        /* the kind's */
 };
 
 extern const SuiteKind CMAKE_SUITE, COMMAND_SUITE, BINARIES_SUITE, LIT_SUITE;
@@ -167,5 +173,3 @@ StrList suite_unit_names(const Suite *suite, const Bitset *units);
 StrList suite_run_env(const Suite *suite);
 /* Makes a new, empty file in the spec's `logs`, named after `subject`. NULL on error. */
 char *suite_new_log(const Suite *suite, const char *subject, Error *error);
-/* As results spell it: configure, compile, link or run. */
-const char *stage_name(Stage stage);

@@ -2,7 +2,7 @@
 #include <signal.h>
 
 #include "base/str.h"
-#include "classify/finding.h"
+#include "classify/evidence_finding.h"
 #include "tests/unit/check.h"
 #include "tests/unit/classifying.h"
 

@@ -1,0 +1,11 @@
+/* The options of `exclude`. */
+#pragma once
+
+#include "base/strlist.h"
+
+typedef struct {
+    char *file; /* the operand, or the configuration's */
+    char *compile_file;
+    StrList from; /* results to take, in place of a run */
+    bool check, lint;
+} ExcludeSettings;
