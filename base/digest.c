@@ -65,8 +65,62 @@ Digest digester_finish(Digester *digester) {
     return digest;
 }
 
-Digest digest_of(const char *text) {
-    Digester digester = digester_new();
-    digester_add(&digester, text);
+KeyPart key_text(const char *text) {
+    return (KeyPart){KEY_TEXT, .text = text};
+}
+
+KeyPart key_number(long long number) {
+    return (KeyPart){KEY_NUMBER, .number = number};
+}
+
+KeyPart key_list(const StrList *list) {
+    return (KeyPart){KEY_TEXT, .list = list, .counted = true};
+}
+
+KeyPart key_contents(const char *path) {
+    return (KeyPart){KEY_CONTENTS, .text = path};
+}
+
+KeyPart key_identity(const char *path) {
+    return (KeyPart){KEY_IDENTITY, .text = path};
+}
+
+KeyPart key_each(KeyPart (*part)(const char *), const StrList *list) {
+    return (KeyPart){part(NULL).kind, .list = list};
+}
+
+KeyPart key_if(bool condition, KeyPart part) {
+    return condition ? part : (KeyPart){.kind = KEY_NOTHING};
+}
+
+static void add_part(Digester *digester, const KeyPart *part, const char *text) {
+    if (part->kind == KEY_TEXT)
+        digester_add(digester, text);
+    else if (part->kind == KEY_NUMBER)
+        digester_add_number(digester, part->number);
+    else if (part->kind == KEY_CONTENTS)
+        digester_add_contents(digester, text);
+    else if (part->kind == KEY_IDENTITY)
+        digester_add_identity(digester, text);
+}
+
+void digester_add_parts(Digester *digester, const KeyPart *parts, size_t count) {
+    for (const KeyPart *part = parts; part < parts + count; part++) {
+        if (part->counted)
+            digester_add_number(digester, (long long)part->list->count);
+        if (!part->list)
+            add_part(digester, part, part->text);
+        for (size_t i = 0; part->list && i < part->list->count; i++)
+            add_part(digester, part, part->list->items[i]);
+    }
+}
+
+Digest digest_of_parts(const KeyPart *parts, size_t count) {
+    Digester digester = {0};
+    digester_add_parts(&digester, parts, count);
     return digester_finish(&digester);
+}
+
+Digest digest_of(const char *text) {
+    return DIGEST(key_text(text));
 }
