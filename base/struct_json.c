@@ -40,6 +40,18 @@ static cJSON *pairs_to_json(const StrList *pairs) {
     return json;
 }
 
+static cJSON *list_to_json(const Field *field, const AnyList *list) {
+    cJSON *json = field->keyed ? json_object() : json_array();
+    vec_each (item, list) {
+        cJSON *member = struct_to_json(field->type, *item);
+        if (field->keyed)
+            json_set(json, *(char *const *)*item, member);
+        else
+            json_push(json, member);
+    }
+    return json;
+}
+
 static void write_member(cJSON *json, const Field *field, const void *slot) {
     const char *key = field->key;
     if (field->kind == FIELD_TEXTS) {
@@ -47,9 +59,7 @@ static void write_member(cJSON *json, const Field *field, const void *slot) {
     } else if (field->kind == FIELD_PAIRS) {
         json_set(json, key, pairs_to_json(slot));
     } else if (field->kind == FIELD_LIST) {
-        cJSON *array = json_set(json, key, json_array());
-        vec_each (item, (const AnyList *)slot)
-            json_push(array, struct_to_json(field->type, *item));
+        json_set(json, key, list_to_json(field, slot));
     } else if (field->kind == FIELD_FLAG) {
         json_set_flag(json, key, *(const bool *)slot);
     } else if (field->kind == FIELD_COUNT) {
@@ -111,7 +121,10 @@ static char *printable_text(const cJSON *json) {
 static void read_item(const Field *field, void *list, const cJSON *item) {
     char *text = printable_text(item);
     if (field->kind == FIELD_LIST && cJSON_IsObject(item)) {
-        vec_push((AnyList *)list, struct_from_json(field->type, item));
+        void *object = struct_from_json(field->type, item);
+        if (field->keyed)
+            *(char **)object = str_dup(item->string ? item->string : "");
+        vec_push((AnyList *)list, object);
     } else if (field->kind == FIELD_TEXTS && text) {
         strlist_add(list, text);
     } else if (field->kind == FIELD_PAIRS && text && item->string) {

@@ -42,6 +42,9 @@ typedef struct {
     bool always;
     bool (*when)(const void *object);
     const StructType *type;
+    /* JSON holds this FIELD_LIST as an object. Each item's key is its first member, which is a
+     * FIELD_TEXT with no key of its own. */
+    bool keyed;
     const char *const *names; /* by value; the name of 0 may be NULL */
     size_t name_count;
 } Field;

@@ -103,6 +103,8 @@ static const Field FINDING_FIELDS[] = {
     {FIELD(Finding, slow, FLAG)},
     {FIELD_AS("new", Finding, is_new, OPTIONAL_FLAG)},
     {FIELD(Finding, notes, TEXTS)},
+    {FIELD(Finding, together, FLAG)},
+    {FIELD(Finding, matched, FLAG)},
     {FIELD(Finding, regression, INLINE), .type = &REGRESSION_TYPE},
     {FIELD(Finding, narrow, INLINE), .type = &NARROWED_TYPE},
     {FIELD(Finding, unread, UNREAD)},

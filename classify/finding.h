@@ -85,6 +85,9 @@ typedef struct {
     bool slow;
     OptionalFlag is_new; /* it is not in the baseline */
     StrList notes;
+    /* These two pass between the probes of a regression hunt, and never reach a result. */
+    bool together; /* it shows only when its categories are probed as one */
+    bool matched;  /* --match fits it */
     Regression regression;
     Narrowed narrow;
     char *unread;
