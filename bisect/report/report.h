@@ -4,6 +4,23 @@
 #include "bisect/report/settings.h"
 #include "bisect/result/result.h"
 
+typedef struct ReportFormat ReportFormat;
+
+/* A report that the settings ask for. */
+typedef struct {
+    const char *option; /* such as "--json" */
+    const char *path;
+    const ReportFormat *format;
+} ReportRequest;
+
+typedef VEC(ReportRequest) ReportRequests;
+
+/* The list borrows from the settings. Release it with vec_free. */
+ReportRequests report_requests(const ReportSettings *settings);
+bool report_is_standard_output(const char *path);
+/* Whether a report written to one path would replace the file at the other. Either may be NULL. */
+bool report_same_file(const char *left, const char *right);
+
 /* Compares with --baseline, writes each report that the settings ask for, and prints the text
  * unless one of them took standard output. */
 bool report_deliver(Result *result, const ReportSettings *settings, Error *error);
