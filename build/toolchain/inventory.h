@@ -1,6 +1,7 @@
 /* The files that make up a toolchain, and what the sources in this folder offer one another. */
 #pragma once
 
+#include "base/json.h"
 #include "base/map.h"
 #include "build/toolchain/toolchain.h"
 

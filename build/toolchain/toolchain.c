@@ -183,7 +183,10 @@ static void describe_tools(const Inspection *inspection, Toolchain *toolchain) {
     digester_add(&digester, compilers.hex);
     digester_add(&digester, role_digest(inspection, ROLE_LINK).hex);
     toolchain->digest = digester_finish(&digester);
-    toolchain->versions = json_copy(inventory->versions);
+    json_each (version, inventory->versions)
+        if (cJSON_IsString(version))
+            strlist_take(&toolchain->versions,
+                         str_format("%s=%s", version->string, version->valuestring));
     vec_each (tool, &inventory->tools)
         if (tool_is_file(tool))
             strlist_add(&toolchain->files, tool->name);
@@ -302,7 +305,7 @@ void toolchain_free(Toolchain *toolchain) {
         free(toolchain->inventory->seen);
         free(toolchain->inventory);
     }
-    cJSON_Delete(toolchain->versions);
+    strlist_free(&toolchain->versions);
     strlist_free(&toolchain->files);
     strlist_free(&toolchain->env);
     free(toolchain->change);

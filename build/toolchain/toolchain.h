@@ -3,7 +3,6 @@
 #pragma once
 
 #include "base/digest.h"
-#include "base/json.h"
 #include "build/ninja/graph.h"
 #include "build/process/job.h"
 
@@ -17,7 +16,7 @@ typedef struct {
 typedef struct {
     Digest digest; /* of compilers, linkers, what they run and load, and the build's variables */
     int64_t compiles_stale_until, links_stale_until; /* for NinjaPlanSpec */
-    cJSON *versions; /* {"name": "the first line of its --version"} */
+    StrList versions;                                /* NAME=the first line of its --version */
     StrList files;
     /* For build jobs: makes a compiler cache tell this compiler from one with the same time stamp.
      * Empty without such a cache. */

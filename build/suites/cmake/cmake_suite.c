@@ -107,13 +107,10 @@ static bool open_tree(Task *task, const Probing *probing, CmakeSuite *model) {
 }
 
 static void describe(Suite *suite, const CmakeSuite *model) {
-    char *build = path_for_display(model->tree.folder);
-    json_set_text(suite->description, "build", build);
-    free(build);
-    json_set_text(suite->description, "exclude_variable", model->layout.exclude_variable);
-    json_set_text(suite->description, "filter", filter_of(model));
-    json_each (version, model->tree.toolchain.versions)
-        json_set(suite->tools, version->string, json_copy(version));
+    suite->description.build = path_for_display(model->tree.folder);
+    suite->description.exclude_variable = str_dup(model->layout.exclude_variable);
+    suite->description.filter = str_dup(filter_of(model));
+    strlist_add_all(&suite->tools, &model->tree.toolchain.versions);
     suite->filtered = filtered_categories(suite, model);
     if (filter_of(model))
         strlist_take(&suite->notes, str_format("The build is configured with the filter %s, which "
@@ -146,7 +143,7 @@ static bool prepare(Task *task, Suite *suite, const Observer *observer, Error *e
     model->combined.edge = NO_EDGE;
     strlist_add_all(&model->env, &suite->spec.env);
     if (!suite->spec.as_found)
-        json_set_strings(suite->description, "arguments", &suite->spec.arguments);
+        strlist_add_all(&suite->description.arguments, &suite->spec.arguments);
     char *links = path_join(suite->spec.work, "links");
     suite->ready = folder_remove(links, error) &&
                    open_tree(task, &(Probing){suite, observer, error}, model) &&

@@ -17,32 +17,32 @@ static size_t edge_of(const Suite *suite, const char *target) {
     return ninja_edge_making(graph_of(suite), target);
 }
 
-const char *pieces_folder(const Suite *suite) {
+const char *single_step_folder(const Suite *suite) {
     return model_of(suite)->tree.folder;
 }
 
-const StrList *pieces_env(const Suite *suite) {
+const StrList *single_step_env(const Suite *suite) {
     return &model_of(suite)->env;
 }
 
-const char *pieces_tool(const Suite *suite, const char *name) {
+const char *single_step_tool(const Suite *suite, const char *name) {
     vec_each (file, &model_of(suite)->tree.toolchain.files)
         if (str_equal(path_name(*file), name))
             return *file;
     return NULL;
 }
 
-bool pieces_has(const Suite *suite, const char *target) {
+bool single_step_exists(const Suite *suite, const char *target) {
     return edge_of(suite, target) != NO_EDGE;
 }
 
-bool pieces_build(Task *task, const Probing *probing, const char *target) {
+bool single_step_build(Task *task, const Probing *probing, const char *target) {
     Goal goal = {edge_of(probing->suite, target), model_owner(model_of(probing->suite), target)};
     return drive_goals(task, probing, &(Goals){&goal, 1, 1}, NULL);
 }
 
-bool pieces_build_inputs(Task *task, const Probing *probing, const char *target,
-                         const Bitset *units) {
+bool single_step_build_inputs(Task *task, const Probing *probing, const char *target,
+                              const Bitset *units) {
     const Suite *suite = probing->suite;
     StrList inputs = ninja_edge_inputs(graph_of(suite), edge_of(suite, target));
     StrList libraries = ninja_edge_prerequisites(graph_of(suite), edge_of(suite, target));
@@ -50,7 +50,7 @@ bool pieces_build_inputs(Task *task, const Probing *probing, const char *target,
     Goals goals = {0};
     vec_each (input, &inputs) {
         size_t owner = model_owner(model_of(suite), *input);
-        if (pieces_has(suite, *input) && (owner == NO_UNIT || bitset_has(units, owner)))
+        if (single_step_exists(suite, *input) && (owner == NO_UNIT || bitset_has(units, owner)))
             vec_push(&goals, (Goal){edge_of(suite, *input), owner});
     }
     bool built = drive_goals(task, probing, &goals, NULL);
@@ -60,7 +60,7 @@ bool pieces_build_inputs(Task *task, const Probing *probing, const char *target,
     return built;
 }
 
-StrList pieces_objects(const Suite *suite, const char *target, const Bitset *units) {
+StrList single_step_objects(const Suite *suite, const char *target, const Bitset *units) {
     StrList all = ninja_edge_inputs(graph_of(suite), edge_of(suite, target)), objects = {0};
     vec_each (object, &all) {
         size_t owner = model_owner(model_of(suite), *object);
@@ -71,7 +71,7 @@ StrList pieces_objects(const Suite *suite, const char *target, const Bitset *uni
     return objects;
 }
 
-StrList pieces_with_shared(const Suite *suite, const char *target, const StrList *chosen) {
+StrList single_step_with_shared(const Suite *suite, const char *target, const StrList *chosen) {
     StrList all = ninja_edge_inputs(graph_of(suite), edge_of(suite, target)), objects = {0};
     Map wanted = {0};
     vec_each (object, chosen)
@@ -84,15 +84,15 @@ StrList pieces_with_shared(const Suite *suite, const char *target, const StrList
     return objects;
 }
 
-char *pieces_source(const Suite *suite, const char *object) {
+char *single_step_source(const Suite *suite, const char *object) {
     size_t edge = edge_of(suite, object);
     const char *source = edge != NO_EDGE && ninja_edge_kind(graph_of(suite), edge) == EDGE_COMPILE
                              ? ninja_edge_source(graph_of(suite), edge)
                              : NULL;
-    return source ? path_join(pieces_folder(suite), source) : NULL;
+    return source ? path_join(single_step_folder(suite), source) : NULL;
 }
 
-const char *pieces_program_folder(const Suite *suite, const char *target) {
+const char *single_step_program_folder(const Suite *suite, const char *target) {
     const CmakeSuite *model = model_of(suite);
     size_t edge = edge_of(suite, target);
     const TestProgram *program =
@@ -106,12 +106,12 @@ static char *script_of(NinjaCommand command) {
     return script;
 }
 
-char *pieces_script(const Suite *suite, const char *target) {
+char *single_step_script(const Suite *suite, const char *target) {
     return script_of(ninja_command(graph_of(suite), edge_of(suite, target)));
 }
 
-char *pieces_link_script(const Suite *suite, const char *target, const StrList *objects,
-                         const char *output) {
+char *single_step_link_script(const Suite *suite, const char *target, const StrList *objects,
+                              const char *output) {
     return script_of(
         ninja_relink_command(graph_of(suite), edge_of(suite, target), objects, output));
 }
