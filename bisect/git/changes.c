@@ -8,7 +8,7 @@
 typedef struct {
     const Repo *repo;
     const PathSet *only; /* or NULL for everything */
-    /* Hears of each file or submodule that differs, and returns whether to go on. */
+    /* Called for each file or submodule that differs. It returns whether to go on. */
     bool (*visit)(void *context, const char *path, const git_tree_entry *old,
                   const git_tree_entry *new);
     void *context;

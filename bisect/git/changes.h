@@ -16,7 +16,7 @@ typedef VEC(Change) ChangeList;
 /* Adds the files and submodules in which two commits differ. `old` may be NULL for nothing. */
 bool changes_between(const Repo *repo, const git_oid *old, const git_oid *new, ChangeList *changes,
                      Error *error);
-/* Against its first parent. */
+/* The changes of a commit against its first parent. */
 bool changes_of(const Repo *repo, const git_oid *commit, ChangeList *changes, Error *error);
 void changes_free(ChangeList *changes);
 /* What the file at `path` in one commit is called in another, if git takes it for renamed; else

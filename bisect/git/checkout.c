@@ -87,7 +87,8 @@ static bool borrow_from(const Repo *repo, const char *git_folder, Error *error) 
 }
 
 /* Written afresh each time, which also clears what a killed or careless script left behind. */
-static bool lay_out(const Repo *repo, const char *git_folder, const git_oid *commit, Error *error) {
+static bool write_git_folder(const Repo *repo, const char *git_folder, const git_oid *commit,
+                             Error *error) {
     const char *leftovers[] = {STAMP,  "index.lock", "HEAD.lock", "packed-refs.lock",
                                "refs", "config.lock"};
     bool ready = true;
@@ -103,7 +104,7 @@ static bool lay_out(const Repo *repo, const char *git_folder, const git_oid *com
 }
 
 /* A file written within one tick of the last probe's outputs would not look newer than they are. */
-static void let_the_file_clock_tick(void) {
+static void wait_for_file_clock(void) {
     struct timespec tick;
     if (clock_getres(CLOCK_REALTIME_COARSE, &tick) == 0)
         nanosleep(&tick, NULL);
@@ -122,17 +123,17 @@ static void free_pins(PinList *pins) {
     vec_free(pins);
 }
 
-static bool switch_checkout(const Checkout *checkout, const git_oid *commit, bool tidy,
+static bool switch_checkout(const Checkout *checkout, const git_oid *commit, bool remove_untracked,
                             CheckoutGaps *gaps, Error *error);
 
-static bool switch_submodule(const Checkout *outer, const Pin *pin, bool tidy, CheckoutGaps *gaps,
-                             Error *error) {
+static bool switch_submodule(const Checkout *outer, const Pin *pin, bool remove_untracked,
+                             CheckoutGaps *gaps, Error *error) {
     Repo *repo = submodule_open(outer->repo, pin->path, &pin->pin);
     char *folder = path_join(outer->folder, pin->path);
     bool switched;
     if (repo && git_odb_exists(repo->objects, &pin->pin)) {
-        switched = switch_checkout(&(Checkout){repo, folder, outer->purpose, NULL}, &pin->pin, tidy,
-                                   gaps, error);
+        switched = switch_checkout(&(Checkout){repo, folder, outer->purpose, NULL}, &pin->pin,
+                                   remove_untracked, gaps, error);
     } else {
         if (repo)
             str_set(&gaps->lacking,
@@ -162,8 +163,8 @@ static bool remove_with_empty_folders(const char *folder, const char *name, Erro
 
 /* Left to itself, libgit2 keeps the files of a submodule that is gone, where a glob would still
  * find them, and writes through a link that has become a file. */
-static bool remove_departed(const char *folder, git_index *index, const git_tree *tree,
-                            Error *error) {
+static bool remove_dropped_files(const char *folder, git_index *index, const git_tree *tree,
+                                 Error *error) {
     git_index *target = NULL;
     bool removed = git_index_new(&target) == 0 && git_index_read_tree(target, tree) == 0;
     for (size_t i = git_index_entrycount(index); removed && i--;) {
@@ -186,19 +187,19 @@ static void list_pins(git_index *index, PinList *pins) {
 }
 
 /* HEAD names the commit already; the index tells which files were there before. */
-static bool force_files(const char *folder, bool tidy, PinList *pins, Error *error) {
+static bool force_files(const char *folder, bool remove_untracked, PinList *pins, Error *error) {
     git_repository *own = NULL;
     git_index *index = NULL;
     git_object *tree = NULL;
     git_checkout_options how;
     git_checkout_options_init(&how, GIT_CHECKOUT_OPTIONS_VERSION);
     how.checkout_strategy = GIT_CHECKOUT_FORCE | GIT_CHECKOUT_NO_REFRESH;
-    if (tidy)
+    if (remove_untracked)
         how.checkout_strategy |= GIT_CHECKOUT_REMOVE_UNTRACKED | GIT_CHECKOUT_REMOVE_IGNORED;
     bool forced = git_repository_open(&own, folder) == 0 &&
                   git_repository_index(&index, own) == 0 &&
                   git_revparse_single(&tree, own, "HEAD^{tree}") == 0 &&
-                  remove_departed(folder, index, (git_tree *)tree, error) &&
+                  remove_dropped_files(folder, index, (git_tree *)tree, error) &&
                   git_checkout_tree(own, tree, &how) == 0 && git_repository_state_cleanup(own) == 0;
     if (forced)
         list_pins(index, pins);
@@ -219,19 +220,20 @@ static bool has_readable_index(const char *git_folder) {
     return readable;
 }
 
-static bool switch_checkout(const Checkout *checkout, const git_oid *commit, bool tidy,
+static bool switch_checkout(const Checkout *checkout, const git_oid *commit, bool remove_untracked,
                             CheckoutGaps *gaps, Error *error) {
     char *git_folder = path_join(checkout->folder, ".git"), *stamp = read_in(git_folder, STAMP);
     bool indexed = has_readable_index(git_folder);
-    tidy |= !indexed || !str_equal(stamp, checkout->purpose) || path_exists_in(git_folder, BUSY);
+    remove_untracked |=
+        !indexed || !str_equal(stamp, checkout->purpose) || path_exists_in(git_folder, BUSY);
     PinList pins = {0};
-    let_the_file_clock_tick();
+    wait_for_file_clock();
     bool switched = (indexed || remove_in(git_folder, "index", error)) &&
-                    lay_out(checkout->repo, git_folder, commit, error) &&
-                    force_files(checkout->folder, tidy, &pins, error);
+                    write_git_folder(checkout->repo, git_folder, commit, error) &&
+                    force_files(checkout->folder, remove_untracked, &pins, error);
     vec_each (pin, &pins)
         if (!str_equal(pin->path, checkout->spared))
-            switched = switched && switch_submodule(checkout, pin, tidy, gaps, error);
+            switched = switched && switch_submodule(checkout, pin, remove_untracked, gaps, error);
     switched = switched && remove_in(git_folder, BUSY, error) &&
                write_in(git_folder, STAMP, checkout->purpose, error);
     free_pins(&pins);

@@ -35,32 +35,27 @@ static char *date_text(git_time when) {
                       abs(when.offset) % 60);
 }
 
-static void describe_commit(cJSON *culprit, git_commit *commit) {
+static void describe_commit(Culprit *culprit, git_commit *commit) {
     const git_signature *author = git_commit_author(commit);
-    char *name = str_format("%s <%s>", author->name, author->email),
-         *date = date_text(author->when);
-    json_set_text(culprit, "author", name);
-    json_set_text(culprit, "date", date);
-    json_set_text(culprit, "subject", git_commit_summary(commit));
-    free(date);
-    free(name);
+    culprit->author = str_format("%s <%s>", author->name, author->email);
+    culprit->date = date_text(author->when);
+    culprit->subject = str_dup(git_commit_summary(commit));
 }
 
-cJSON *culprit_describe(const Repo *repo, const Range *range, size_t commit) {
-    cJSON *culprit = json_object();
+Culprit *culprit_describe(const Repo *repo, const Range *range, size_t commit) {
+    Culprit *culprit = mem_alloc(1, sizeof *culprit);
     size_t merged_at = range_merge_of(range, commit);
     git_commit *own = repo_commit(repo, &range->ids[commit], &(Error){0}), *merge = NULL;
     if (own)
         describe_commit(culprit, own);
     if (merged_at != NOT_IN_RANGE) {
-        json_set_text(culprit, "merge", commit_name(&range->ids[merged_at]).text);
+        culprit->merge = str_dup(commit_name(&range->ids[merged_at]).text);
         merge = repo_commit(repo, &range->ids[merged_at], &(Error){0});
     }
     long number = merge ? culprit_pull_request(git_commit_message(merge)) : 0;
     if (!number && own)
         number = culprit_pull_request(git_commit_message(own));
-    if (number)
-        json_set_number(culprit, "pull_request", (double)number);
+    culprit->pull_request = (size_t)number;
     git_commit_free(merge);
     git_commit_free(own);
     return culprit;

@@ -56,7 +56,7 @@ static bool number_ancestors(Numbering *numbering, const Repo *repo, Error *erro
     return whole;
 }
 
-/* The hidden parents of commits in the range. */
+/* The commits just outside the range: ancestors of GOOD that are parents of commits inside it. */
 static Bitset *boundary_of(const Walk *walk) {
     Bitset *boundary = bitset_new(walk->nodes.count);
     for (uint32_t node = 0; node < walk->nodes.count; node++)
@@ -86,7 +86,8 @@ static void drop_ancestors_of_members(const Walk *walk, Bitset *nodes) {
     free(behind);
 }
 
-/* The merge bases; along first parents, the commit where that line enters GOOD's history. */
+/* The old ends are the merge bases of GOOD and BAD. When only first parents are followed, the one
+ * old end is the commit where that line enters GOOD's history. */
 static void number_old_ends(Numbering *numbering) {
     const Walk *walk = numbering->walk;
     uint32_t node = walk->bad;

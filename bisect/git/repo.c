@@ -16,7 +16,8 @@ void repo_library_start(void) {
                                 "preciousobjects"};
     git_libgit2_init();
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, COUNT_OF(extensions));
-    /* libgit2 1.5 ignores safe.directory=*, which containers rely on; check_owner stands in. */
+    /* libgit2 1.5 ignores safe.directory=*, which containers rely on. So its check is off, and
+     * check_owner makes one instead. */
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
     /* A range is read once, so caching and hashing its commits would only cost memory and time. */
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
@@ -60,7 +61,8 @@ static void refuse_to_open(const char *folder, int code, Error *error) {
     free(word);
 }
 
-/* We run what we check out, so a stranger's repository above the named folder is not taken. */
+/* What we check out gets run. So if the search upward from the named folder ends in another user's
+ * repository, that one is refused. */
 static bool check_owner(const Repo *repo, const char *folder, Error *error) {
     struct stat named, found;
     if (stat(folder, &named) != 0 || stat(git_repository_path(repo->git), &found) != 0)

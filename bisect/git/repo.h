@@ -18,13 +18,14 @@ typedef struct {
     char *word; /* `top`, quoted for the commands that we suggest */
 } Repo;
 
-/* Around all use of libgit2, whose start-up the other commands need not pay for. */
+/* Call these before and after any use of a repository. They are apart from main, so that commands
+ * without one do not pay for libgit2's start-up. */
 void repo_library_start(void);
 void repo_library_stop(void);
 
 /* The repository that holds `folder`. */
 Repo *repo_open(const char *folder, Error *error);
-/* The one that is `folder`, or NULL; with flags for git_repository_open_ext. */
+/* The repository at exactly this folder, or NULL. The flags are for git_repository_open_ext. */
 Repo *repo_open_exactly(const char *folder, unsigned flags);
 void repo_free(Repo *repo);
 
@@ -37,7 +38,7 @@ git_commit *repo_commit(const Repo *repo, const git_oid *id, Error *error);
 git_tree *repo_tree(const Repo *repo, const git_oid *commit, Error *error);
 /* Empty if the commit cannot be read. */
 char *repo_subject(const Repo *repo, const git_oid *id) NEVER_NULL;
-/* Also true of what lies below a submodule or a link. */
+/* Whether the commit has this path. A path below a submodule or a link counts too. */
 bool repo_tracks(const Repo *repo, const git_oid *commit, const char *path);
 
 /* The remote that a partial clone takes its files from, or NULL for a whole clone. */

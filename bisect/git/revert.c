@@ -11,7 +11,8 @@ static void list_conflicts(git_index *index, StrList *conflicts) {
     }
 }
 
-/* With the names and dates of its parent, so that a toolchain built from it is found again. */
+/* The commit takes the names and dates of its parent. Its id is then the same in every run, so a
+ * toolchain that was built from it is found in the cache again. */
 static bool commit_index(git_repository *own, git_index *index, const git_commit *parent,
                          git_oid *made) {
     git_oid tree_id;

@@ -1,8 +1,9 @@
+/* Compares the lines of a commit's diff with the files of a later commit. */
 #include "bisect/git/undone.h"
 
 #include <string.h>
 
-/* A blank line or a lone brace is found anywhere. */
+/* A line this short, such as a lone brace, is found in any file and so proves nothing. */
 enum { TRIVIAL_LINE = 2 };
 
 /* NULL if the tree has no such file. */

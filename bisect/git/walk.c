@@ -4,7 +4,7 @@
 #include "base/str.h"
 
 /* Clocks are sometimes wrong, so the walk goes this many commits further than dates call for. */
-enum { SLOP = 64 };
+enum { EXTRA_COMMITS = 64 };
 
 typedef struct {
     Walk *walk;
@@ -143,13 +143,13 @@ static void read_parents(Walker *walker, uint32_t node) {
 static bool drain(Walker *walker, size_t limit) {
     int64_t oldest_wanted = INT64_MAX;
     size_t shown = 0;
-    for (int slop = SLOP; walker->queue.count && slop && shown <= limit;) {
+    for (int extra = EXTRA_COMMITS; walker->queue.count && extra && shown <= limit;) {
         uint32_t next = dequeue(walker);
         const WalkNode *node = node_at(walker, next);
         shown += !node->hidden;
         if (!node->hidden && node->time < oldest_wanted)
             oldest_wanted = node->time;
-        slop = walker->wanted || node->time >= oldest_wanted ? SLOP : slop - 1;
+        extra = walker->wanted || node->time >= oldest_wanted ? EXTRA_COMMITS : extra - 1;
         read_parents(walker, next);
     }
     return shown <= limit;

@@ -1,6 +1,6 @@
-/* Finds the ancestors of one commit that are none of another's. libgit2's own walk gives no
- * parents, so each commit would be read twice, and in 1.5 it silently finds nothing in a shallow
- * clone. */
+/* Finds the commits that are ancestors of the bad commit but not of the good one. libgit2 has a
+ * walk of its own, but it gives no parents, so each commit would be read twice, and in version 1.5
+ * it silently finds nothing in a shallow clone. */
 #pragma once
 
 #include <stdint.h>
