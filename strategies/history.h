@@ -62,8 +62,8 @@ typedef struct {
 const HistoryProbe *history_search_propose(HistorySearch *search);
 /* False once other verdicts have made a probe in flight moot. */
 bool history_search_wants(HistorySearch *search, const HistoryProbe *probe);
-/* Ends a probe's flight and frees it, after its verdicts were observed; with none it is taken back.
- * A probe that ran must give a verdict for each of its failures, or it is proposed again. */
+/* Ends a probe and frees it. Observe its verdicts first: a probe that gave no verdict for one of
+ * its failures is proposed again. */
 void history_search_finish(HistorySearch *search, const HistoryProbe *probe);
 
 typedef enum {
@@ -86,6 +86,6 @@ typedef struct {
     bool erratic;         /* without `flaky`, one candidate both passed and failed */
 } HistoryAnswer;
 
-/* The best answer so far; it may be asked for at any time, and takes time linear in the graph. */
+/* The best answer so far. It may be asked for at any time, and takes time linear in the graph. */
 HistoryAnswer history_search_answer(HistorySearch *search, size_t failure);
 void history_answer_free(HistoryAnswer *answer);

@@ -1,8 +1,8 @@
-/* From a failure's verdicts to the candidates that may still be guilty.
+/* Works out, from a failure's verdicts, which candidates may still be guilty.
  *
- * A candidate is "changed" if it behaves as the new end does, and "unchanged" if as the old ends
- * do. An unchanged one clears its ancestors; the oldest changed one that is not cleared bounds the
- * rest. Under `flaky` only failures count as either, and posterior.c weighs the passes. */
+ * An unchanged candidate clears its ancestors. The culprit is then the oldest changed candidate
+ * that is not cleared, or one of its ancestors. Under `flaky` a pass proves nothing, so only
+ * failures count here, and posterior.c weighs the passes. */
 #include "strategies/history/state.h"
 
 typedef struct {
@@ -22,8 +22,8 @@ static Bitset *trusted_passes(const HistorySearch *search, const Failure *failur
     return passes;
 }
 
-/* What was unchanged again after a changed candidate says nothing of where that change came from.
- */
+/* A candidate that is unchanged again after a changed one says nothing of where that change came
+ * from, so it is dropped from `unchanged`. Returns whether there was one. */
 static bool drop_later(const Graph *graph, Bitset *unchanged, size_t changed) {
     if (bitset_next(unchanged, changed) == graph->count)
         return false;
@@ -34,8 +34,8 @@ static bool drop_later(const Graph *graph, Bitset *unchanged, size_t changed) {
     return any;
 }
 
-/* The oldest changed candidate that is not cleared is no transition if its parent is changed too,
- * as when a side branch undid the change. Gives that parent, or HISTORY_NONE. */
+/* A side branch that undid the change can clear a candidate that is itself changed. Its child would
+ * then be blamed, although nothing changed there. Returns such a parent, or HISTORY_NONE. */
 static size_t wrongly_cleared(const Graph *graph, const Proofs *proofs) {
     bitset_each (at, proofs->changed) {
         if (bitset_has(proofs->cleared, at))
@@ -55,7 +55,7 @@ static Proofs gather_proofs(const HistorySearch *search, Failure *failure) {
     Bitset *passes = trusted_passes(search, failure), *fails = bitset_copy(failure->failed);
     Bitset *unchanged = search->find_fix ? fails : passes;
     Proofs proofs = {search->find_fix ? passes : fails, bitset_new(graph->count)};
-    bool *came_and_went = &failure->standing.came_and_went;
+    bool *came_and_went = &failure->bounds.came_and_went;
     size_t traced = search->find_fix ? HISTORY_NONE : last_member(fails);
     do {
         if (traced != HISTORY_NONE)
@@ -72,37 +72,39 @@ static Proofs gather_proofs(const HistorySearch *search, Failure *failure) {
 
 /* True if the ends leave nothing to search for. */
 static bool settled_by_ends(const HistorySearch *search, Failure *failure, const Proofs *proofs) {
-    Standing *standing = &failure->standing;
+    Bounds *bounds = &failure->bounds;
     size_t oldest = bitset_next(search->find_fix ? proofs->changed : failure->failed, 0);
     if (oldest < search->old_count) {
-        standing->status = HISTORY_AT_OLD_END;
-        standing->witness = oldest;
+        bounds->status = HISTORY_AT_OLD_END;
+        bounds->oldest_changed = oldest;
     } else if (!failure->fails ||
                (search->find_fix && bitset_has(failure->failed, new_end(search))))
-        standing->status = HISTORY_NO_CHANGE;
-    return standing->status != HISTORY_OPEN;
+        bounds->status = HISTORY_NO_CHANGE;
+    return bounds->status != HISTORY_OPEN;
 }
 
 /* A branch that left the history before the old ends may have taken the failure from there. */
-static void suspect_old_ends(const HistorySearch *search, Bitset *live, const Bitset *cleared) {
-    bitset_each (at, live) {
+static void suspect_old_ends(const HistorySearch *search, Bitset *possible, const Bitset *cleared) {
+    bitset_each (at, possible) {
         if (at < search->old_count || !graph_is_root(&search->graph, at))
             continue;
         for (size_t end = 0; end < search->old_count; end++)
             if (!bitset_has(cleared, end))
-                bitset_add(live, end);
+                bitset_add(possible, end);
         return;
     }
 }
 
-static Bitset *find_unshared(const HistorySearch *search, const Standing *standing,
+/* Where two changed candidates lie on different branches, the culprit is most likely an ancestor of
+ * both. Returns the possible candidates that are not. */
+static Bitset *find_unshared(const HistorySearch *search, const Bounds *bounds,
                              const Bitset *changed) {
-    Bitset *explained = graph_descendants(&search->graph, standing->witness);
+    Bitset *explained = graph_descendants(&search->graph, bounds->oldest_changed);
     Bitset *unshared = NULL;
     bitset_each (other, changed) {
         if (bitset_has(explained, other))
             continue;
-        Bitset *apart = bitset_copy(standing->live);
+        Bitset *apart = bitset_copy(bounds->possible);
         Bitset *ancestors = graph_ancestors(&search->graph, other);
         for (size_t end = 0; end < search->old_count; end++)
             bitset_add(ancestors, end);
@@ -119,22 +121,22 @@ static Bitset *find_unshared(const HistorySearch *search, const Standing *standi
     return unshared;
 }
 
-static void find_live(const HistorySearch *search, Standing *standing, const Proofs *proofs) {
+static void find_possible(const HistorySearch *search, Bounds *bounds, const Proofs *proofs) {
     size_t oldest = bitset_next(proofs->changed, 0);
     bool seen = oldest < search->graph.count;
-    bitset_add(standing->live, seen ? oldest : new_end(search));
-    graph_add_ancestors(&search->graph, standing->live);
-    bitset_subtract(standing->live, proofs->cleared);
-    suspect_old_ends(search, standing->live, proofs->cleared);
+    bitset_add(bounds->possible, seen ? oldest : new_end(search));
+    graph_add_ancestors(&search->graph, bounds->possible);
+    bitset_subtract(bounds->possible, proofs->cleared);
+    suspect_old_ends(search, bounds->possible, proofs->cleared);
     if (seen) {
-        standing->witness = oldest;
-        standing->unshared = find_unshared(search, standing, proofs->changed);
+        bounds->oldest_changed = oldest;
+        bounds->unshared = find_unshared(search, bounds, proofs->changed);
     }
 }
 
 static void find_open(const HistorySearch *search, Failure *failure) {
-    Bitset *open = failure->standing.open;
-    bitset_assign(open, failure->standing.live);
+    Bitset *open = failure->bounds.open;
+    bitset_assign(open, failure->bounds.possible);
     if (search->find_fix)
         bitset_add(open, new_end(search));
     bitset_subtract(open, search->skipped);
@@ -143,53 +145,53 @@ static void find_open(const HistorySearch *search, Failure *failure) {
         bitset_subtract(open, failure->failed);
         bitset_subtract(open, failure->passed);
     }
-    Ground *ground = stretch_survey(search, failure);
-    if (!ground)
+    Testability *testability = stretch_testability(search, failure);
+    if (!testability)
         return;
-    bitset_each (at, failure->standing.live) {
-        if (ground[at].chance == 0)
+    bitset_each (at, failure->bounds.possible) {
+        if (testability[at].chance == 0)
             bitset_remove(open, at);
     }
-    free(ground);
+    free(testability);
 }
 
-static void judge(Standing *standing) {
-    if (bitset_next(standing->open, 0) < standing->open->size)
+static void decide_status(Bounds *bounds) {
+    if (bitset_next(bounds->open, 0) < bounds->open->size)
         return;
-    bool alone = standing->witness != HISTORY_NONE && bitset_count(standing->live) == 1;
-    standing->status = alone ? HISTORY_FOUND : HISTORY_UNTESTABLE;
+    bool alone = bounds->oldest_changed != HISTORY_NONE && bitset_count(bounds->possible) == 1;
+    bounds->status = alone ? HISTORY_FOUND : HISTORY_UNTESTABLE;
     if (alone)
-        standing->culprit = standing->witness;
+        bounds->culprit = bounds->oldest_changed;
 }
 
-void standing_update(const HistorySearch *search, Failure *failure) {
+void bounds_update(const HistorySearch *search, Failure *failure) {
     if (!failure->stale)
         return;
-    Standing *standing = &failure->standing;
-    standing_free(standing);
-    *standing = (Standing){.live = bitset_new(search->graph.count),
-                           .open = bitset_new(search->graph.count),
-                           .witness = HISTORY_NONE,
-                           .culprit = HISTORY_NONE,
-                           .unproven = HISTORY_NONE};
+    Bounds *bounds = &failure->bounds;
+    bounds_free(bounds);
+    *bounds = (Bounds){.possible = bitset_new(search->graph.count),
+                       .open = bitset_new(search->graph.count),
+                       .oldest_changed = HISTORY_NONE,
+                       .culprit = HISTORY_NONE,
+                       .unproven = HISTORY_NONE};
     Proofs proofs = gather_proofs(search, failure);
     if (!settled_by_ends(search, failure, &proofs)) {
-        find_live(search, standing, &proofs);
+        find_possible(search, bounds, &proofs);
         find_open(search, failure);
         if (search->flaky) {
-            standing->misses = posterior_misses(search, failure);
+            bounds->misses = posterior_misses(search, failure);
             posterior_judge(search, failure);
         } else
-            judge(standing);
+            decide_status(bounds);
     }
     free(proofs.changed);
     free(proofs.cleared);
     failure->stale = false;
 }
 
-void standing_free(Standing *standing) {
-    free(standing->live);
-    free(standing->open);
-    free(standing->unshared);
-    free(standing->misses);
+void bounds_free(Bounds *bounds) {
+    free(bounds->possible);
+    free(bounds->open);
+    free(bounds->unshared);
+    free(bounds->misses);
 }

@@ -1,9 +1,11 @@
-/* Sweeps over the graph, and the weight of every candidate's ancestors in linear time.
+/* Sweeps over the graph, and finds the weight of every candidate's ancestors in linear time.
  *
- * Exact weights take quadratic time. In depth-first post-order, though, what was first reached from
- * a candidate is a run of ancestors that ends with it, and the part of that run after any one
- * parent is no ancestor of that parent. That parent's weight plus that part is a lower bound: exact
- * along first parents and on the branches merged into them, and short only where branches cross. */
+ * Exact weights would take quadratic time, so a lower bound is used. In depth-first post-order, the
+ * candidates that were first reached from a candidate form one run that ends with it, and all of
+ * them are its ancestors. The part of that run which comes after one of its parents holds no
+ * ancestor of that parent. So that parent's weight plus the weight of that part counts no ancestor
+ * twice. The bound is exact along first parents and on the branches merged into them, and too low
+ * only where branches cross. */
 #include "strategies/history/graph.h"
 
 Graph graph_new(const HistoryProblem *problem) {
@@ -92,28 +94,28 @@ typedef struct {
     const double *weights;
     uint32_t *rank; /* position plus 1; 0 for the unplaced and for those that are no members */
     double *before; /* the weight of all earlier positions */
-    Lineage lineage;
+    AncestorSums ancestry;
 } Walk;
 
 static void place(Walk *walk, const Visit *visit) {
-    Lineage *lineage = &walk->lineage;
-    size_t at = lineage->count++;
+    AncestorSums *ancestry = &walk->ancestry;
+    size_t at = ancestry->count++;
     double through = walk->before[at + 1] = walk->before[at] + walk->weights[visit->candidate];
     walk->rank[visit->candidate] = (uint32_t)at + 1;
-    lineage->order[at] = visit->candidate;
-    lineage->from[at] = visit->entered;
-    lineage->weight[at] = through - walk->before[visit->entered];
+    ancestry->order[at] = visit->candidate;
+    ancestry->from[at] = visit->entered;
+    ancestry->weight[at] = through - walk->before[visit->entered];
     Parents parents = graph_parents(walk->graph, visit->candidate);
     vec_each (parent, &parents) {
         uint32_t rank = walk->rank[*parent];
         if (!rank)
             continue;
         uint32_t from = rank > visit->entered ? rank : visit->entered;
-        double weight = lineage->weight[rank - 1] + (through - walk->before[from]);
-        if (weight > lineage->weight[at]) {
-            lineage->weight[at] = weight;
-            lineage->base[at] = rank;
-            lineage->from[at] = from;
+        double weight = ancestry->weight[rank - 1] + (through - walk->before[from]);
+        if (weight > ancestry->weight[at]) {
+            ancestry->weight[at] = weight;
+            ancestry->base[at] = rank;
+            ancestry->from[at] = from;
         }
     }
 }
@@ -121,7 +123,7 @@ static void place(Walk *walk, const Visit *visit) {
 static void walk_from(Walk *walk, uint32_t tip, const Bitset *members, Visit *stack) {
     const Graph *graph = walk->graph;
     size_t depth = 0;
-    stack[depth++] = (Visit){tip, graph->start[tip], (uint32_t)walk->lineage.count};
+    stack[depth++] = (Visit){tip, graph->start[tip], (uint32_t)walk->ancestry.count};
     while (depth) {
         Visit *visit = &stack[depth - 1];
         if (visit->edge == graph->start[visit->candidate + 1]) {
@@ -131,44 +133,44 @@ static void walk_from(Walk *walk, uint32_t tip, const Bitset *members, Visit *st
         }
         uint32_t parent = graph->parents[visit->edge++];
         if (bitset_has(members, parent) && !walk->rank[parent])
-            stack[depth++] = (Visit){parent, graph->start[parent], (uint32_t)walk->lineage.count};
+            stack[depth++] = (Visit){parent, graph->start[parent], (uint32_t)walk->ancestry.count};
     }
 }
 
-Lineage lineage_new(const Graph *graph, const Bitset *members, const double *weights) {
+AncestorSums ancestor_sums_new(const Graph *graph, const Bitset *members, const double *weights) {
     size_t count = bitset_count(members);
     Walk walk = {graph, weights, mem_alloc(graph->count, sizeof(uint32_t)),
                  mem_alloc(count + 1, sizeof(double)),
-                 .lineage = {.order = mem_alloc(count, sizeof(uint32_t)),
-                             .base = mem_alloc(count, sizeof(uint32_t)),
-                             .from = mem_alloc(count, sizeof(uint32_t)),
-                             .weight = mem_alloc(count, sizeof(double))}};
+                 .ancestry = {.order = mem_alloc(count, sizeof(uint32_t)),
+                              .base = mem_alloc(count, sizeof(uint32_t)),
+                              .from = mem_alloc(count, sizeof(uint32_t)),
+                              .weight = mem_alloc(count, sizeof(double))}};
     Visit *stack = mem_alloc(count, sizeof *stack);
-    for (size_t at = graph->count; walk.lineage.count < count && at-- > 0;)
+    for (size_t at = graph->count; walk.ancestry.count < count && at-- > 0;)
         if (bitset_has(members, at) && !walk.rank[at])
             walk_from(&walk, (uint32_t)at, members, stack);
     free(stack);
     free(walk.before);
     free(walk.rank);
-    return walk.lineage;
+    return walk.ancestry;
 }
 
-double *lineage_sum(const Lineage *lineage, const double *values) {
-    double *before = mem_alloc(lineage->count + 1, sizeof *before);
-    double *sums = mem_alloc(lineage->count, sizeof *sums);
-    for (size_t at = 0; at < lineage->count; at++) {
-        before[at + 1] = before[at] + values[lineage->order[at]];
-        sums[at] = before[at + 1] - before[lineage->from[at]];
-        if (lineage->base[at])
-            sums[at] += sums[lineage->base[at] - 1];
+double *ancestor_sums_of(const AncestorSums *ancestry, const double *values) {
+    double *before = mem_alloc(ancestry->count + 1, sizeof *before);
+    double *sums = mem_alloc(ancestry->count, sizeof *sums);
+    for (size_t at = 0; at < ancestry->count; at++) {
+        before[at + 1] = before[at] + values[ancestry->order[at]];
+        sums[at] = before[at + 1] - before[ancestry->from[at]];
+        if (ancestry->base[at])
+            sums[at] += sums[ancestry->base[at] - 1];
     }
     free(before);
     return sums;
 }
 
-void lineage_free(Lineage *lineage) {
-    free(lineage->order);
-    free(lineage->base);
-    free(lineage->from);
-    free(lineage->weight);
+void ancestor_sums_free(AncestorSums *ancestry) {
+    free(ancestry->order);
+    free(ancestry->base);
+    free(ancestry->from);
+    free(ancestry->weight);
 }

@@ -38,8 +38,8 @@ typedef struct {
     /* The ancestors of i are taken to be those of base[i] - 1, if any, and from[i] up to i. */
     uint32_t *base, *from;
     double *weight; /* of the ancestors */
-} Lineage;
+} AncestorSums;
 
-Lineage lineage_new(const Graph *graph, const Bitset *members, const double *weights);
-double *lineage_sum(const Lineage *lineage, const double *values) NEVER_NULL;
-void lineage_free(Lineage *lineage);
+AncestorSums ancestor_sums_new(const Graph *graph, const Bitset *members, const double *weights);
+double *ancestor_sums_of(const AncestorSums *ancestry, const double *values) NEVER_NULL;
+void ancestor_sums_free(AncestorSums *ancestry);

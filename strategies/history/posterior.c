@@ -1,12 +1,14 @@
-/* What a flaky failure's runs say of its culprit, and when that is enough.
+/* Works out what a flaky failure's runs say of its culprit, and when that is enough to stop.
  *
- * A failure is proof that the fault is present; a pass is luck if the fault is present there. With
- * the rate integrated out over a beta prior, a candidate's likelihood depends only on how many
- * passes its guilt makes lucky. Hints steer the probes, but have no say in when to stop. */
+ * A failing run proves that the fault is present. A passing run where the fault is present is a
+ * "miss". The failure rate is unknown, so it is integrated out over a beta prior, and a candidate's
+ * likelihood then depends only on how many passes would be misses if it were guilty. The caller's
+ * weights steer the probes, but they have no effect on when the search stops. */
 #include "strategies/history/state.h"
 
-/* The rate's prior, as runs seen beforehand. A flat one costs more probes, most of them to rule
- * out rates at which the failure would hardly have been seen. */
+/* The prior of the rate, written as runs that were seen beforehand. A flat prior would cost more
+ * probes, most of them spent on ruling out rates at which the failure would hardly have been
+ * noticed. */
 #define PRIOR_FAILS 2.5
 #define PRIOR_PASSES 3.0
 /* The odds that the user is wrong about an end: it fails at GOOD too, or is still there at BAD. */
@@ -16,7 +18,7 @@
 enum { MOST_PASSES_A_FAIL = 500, MOST_RUNS = 10000 };
 
 uint32_t *posterior_misses(const HistorySearch *search, const Failure *failure) {
-    /* Passes next to a failure were luck whichever candidate is guilty. */
+    /* Where the fault is known to be present, a pass is a miss whichever candidate is guilty. */
     Bitset *present = bitset_copy(failure->failed);
     (search->find_fix ? graph_add_ancestors : graph_add_descendants)(&search->graph, present);
     IndexList telling = {0};
@@ -25,7 +27,7 @@ uint32_t *posterior_misses(const HistorySearch *search, const Failure *failure) 
             vec_push(&telling, run->candidate);
     }
     uint32_t *misses = graph_count_descendants(&search->graph, &telling);
-    bitset_each (at, failure->standing.live) {
+    bitset_each (at, failure->bounds.possible) {
         size_t true_passes = search->find_fix ? misses[at] : telling.count - misses[at];
         misses[at] = (uint32_t)(failure->passes - true_passes);
     }
@@ -39,12 +41,13 @@ double posterior_rate(const Failure *failure, size_t misses) {
     return fails / (fails + (double)misses + PRIOR_PASSES);
 }
 
-/* By the number of misses, against that of the fewest, so that the best cannot underflow. */
+/* The likelihood for each number of misses. It is scaled to 1 for the fewest, so that the best
+ * candidate's cannot underflow. */
 static double *likelihoods(const Failure *failure) {
     size_t fewest = failure->passes;
-    bitset_each (at, failure->standing.live) {
-        if (failure->standing.misses[at] < fewest)
-            fewest = failure->standing.misses[at];
+    bitset_each (at, failure->bounds.possible) {
+        if (failure->bounds.misses[at] < fewest)
+            fewest = failure->bounds.misses[at];
     }
     double *table = mem_alloc(failure->passes + 1, sizeof *table);
     table[fewest] = 1;
@@ -61,23 +64,23 @@ static double wrong_end_prior(const HistorySearch *search, const Failure *failur
 }
 
 Posterior posterior_new(const HistorySearch *search, const Failure *failure, bool hinted) {
-    const Standing *standing = &failure->standing;
+    const Bounds *bounds = &failure->bounds;
     double *table = likelihoods(failure), wrong_end = wrong_end_prior(search, failure, hinted);
     Posterior posterior = {mem_alloc(search->graph.count, sizeof(double)),
                            search->find_fix ? wrong_end * table[failure->passes] : 0,
-                           bitset_next(standing->live, 0)};
+                           bitset_next(bounds->possible, 0)};
     double total = posterior.never;
-    bitset_each (at, standing->live) {
+    bitset_each (at, bounds->possible) {
         double prior = hinted ? weight_of(failure, at) : 1;
         if (at < search->old_count && !search->find_fix)
             prior = wrong_end;
-        else if (standing->unshared && bitset_has(standing->unshared, at))
+        else if (bounds->unshared && bitset_has(bounds->unshared, at))
             prior *= UNSHARED_ODDS;
-        total += posterior.mass[at] = prior * table[standing->misses[at]];
+        total += posterior.mass[at] = prior * table[bounds->misses[at]];
         if (posterior.mass[at] >= posterior.mass[posterior.likeliest])
             posterior.likeliest = at;
     }
-    bitset_each (at, standing->live)
+    bitset_each (at, bounds->possible)
         posterior.mass[at] /= total;
     posterior.never /= total;
     free(table);
@@ -88,21 +91,21 @@ Posterior posterior_new(const HistorySearch *search, const Failure *failure, boo
  * one, and the untestable ones that lead up to it. */
 typedef struct {
     size_t top, count;
-    size_t open_parent; /* of a member, and still live; or HISTORY_NONE */
+    size_t open_parent; /* of a member, and still possible; or HISTORY_NONE */
     double mass;
-} Knot;
+} CandidateGroup;
 
-static size_t first_testable_from(const HistorySearch *search, const Standing *standing,
+static size_t first_testable_from(const HistorySearch *search, const Bounds *bounds,
                                   size_t candidate) {
-    if (bitset_has(standing->open, candidate))
+    if (bitset_has(bounds->open, candidate))
         return candidate;
     Bitset *later = graph_descendants(&search->graph, candidate);
-    bitset_intersect(later, standing->open);
+    bitset_intersect(later, bounds->open);
     size_t first = bitset_next(later, 0);
     free(later);
     if (first < search->graph.count)
         return first;
-    return search->find_fix ? new_end(search) : standing->witness;
+    return search->find_fix ? new_end(search) : bounds->oldest_changed;
 }
 
 static bool has_root(const HistorySearch *search, const Bitset *members) {
@@ -113,69 +116,71 @@ static bool has_root(const HistorySearch *search, const Bitset *members) {
     return false;
 }
 
-static Knot knot_around(const HistorySearch *search, const Standing *standing,
-                        const Posterior *posterior, Bitset *members) {
-    Knot knot = {first_testable_from(search, standing, posterior->likeliest),
-                 .open_parent = HISTORY_NONE};
-    bitset_add(members, knot.top);
-    for (size_t at = knot.top + 1; at-- > 0;) {
+static CandidateGroup group_around(const HistorySearch *search, const Bounds *bounds,
+                                   const Posterior *posterior, Bitset *members) {
+    CandidateGroup group = {first_testable_from(search, bounds, posterior->likeliest),
+                            .open_parent = HISTORY_NONE};
+    bitset_add(members, group.top);
+    for (size_t at = group.top + 1; at-- > 0;) {
         if (!bitset_has(members, at))
             continue;
         Parents parents = graph_parents(&search->graph, at);
         vec_each (parent, &parents) {
-            if (bitset_has(standing->open, *parent))
-                knot.open_parent = *parent;
-            else if (bitset_has(standing->live, *parent))
+            if (bitset_has(bounds->open, *parent))
+                group.open_parent = *parent;
+            else if (bitset_has(bounds->possible, *parent))
                 bitset_add(members, *parent);
         }
     }
     bool reaches_outside = has_root(search, members) || !bitset_has(members, posterior->likeliest);
     for (size_t end = 0; reaches_outside && end < search->old_count; end++)
-        if (bitset_has(standing->live, end) && !bitset_has(standing->open, end))
+        if (bitset_has(bounds->possible, end) && !bitset_has(bounds->open, end))
             bitset_add(members, end);
     bitset_each (at, members)
-        knot.mass += posterior->mass[at];
-    knot.count = bitset_count(members);
-    if (!bitset_has(standing->open, knot.top))
-        knot.mass += posterior->never;
-    return knot;
+        group.mass += posterior->mass[at];
+    group.count = bitset_count(members);
+    if (!bitset_has(bounds->open, group.top))
+        group.mass += posterior->never;
+    return group;
 }
 
-/* However likely a candidate is, the change must have been seen there. */
-static size_t missing_proof(const HistorySearch *search, const Failure *failure, const Knot *knot) {
-    bool seen = search->find_fix ? bitset_has(failure->passed, knot->top)
-                                 : bitset_has(failure->failed, knot->top) && failure->fails > 1;
-    if (!seen && bitset_has(failure->standing.open, knot->top))
-        return knot->top;
-    return search->find_fix ? knot->open_parent : HISTORY_NONE;
+/* However likely a candidate is, it is not named until the change has been seen there. Returns the
+ * candidate that must still be probed, or HISTORY_NONE. */
+static size_t missing_proof(const HistorySearch *search, const Failure *failure,
+                            const CandidateGroup *group) {
+    bool seen = search->find_fix ? bitset_has(failure->passed, group->top)
+                                 : bitset_has(failure->failed, group->top) && failure->fails > 1;
+    if (!seen && bitset_has(failure->bounds.open, group->top))
+        return group->top;
+    return search->find_fix ? group->open_parent : HISTORY_NONE;
 }
 
-static void conclude(const HistorySearch *search, Failure *failure, const Knot *knot) {
-    Standing *standing = &failure->standing;
-    bool seen = bitset_has(search->find_fix ? failure->passed : failure->failed, knot->top);
+static void conclude(const HistorySearch *search, Failure *failure, const CandidateGroup *group) {
+    Bounds *bounds = &failure->bounds;
+    bool seen = bitset_has(search->find_fix ? failure->passed : failure->failed, group->top);
     if (seen)
-        standing->witness = knot->top;
-    if (!seen || knot->count > 1)
-        standing->status = HISTORY_UNTESTABLE;
-    else if (knot->top < search->old_count)
-        standing->status = HISTORY_AT_OLD_END;
+        bounds->oldest_changed = group->top;
+    if (!seen || group->count > 1)
+        bounds->status = HISTORY_UNTESTABLE;
+    else if (group->top < search->old_count)
+        bounds->status = HISTORY_AT_OLD_END;
     else {
-        standing->status = HISTORY_FOUND;
-        standing->culprit = knot->top;
+        bounds->status = HISTORY_FOUND;
+        bounds->culprit = group->top;
     }
 }
 
 void posterior_judge(const HistorySearch *search, Failure *failure) {
-    Standing *standing = &failure->standing;
+    Bounds *bounds = &failure->bounds;
     Posterior posterior = posterior_new(search, failure, false);
     Bitset *members = bitset_new(search->graph.count);
-    Knot knot = knot_around(search, standing, &posterior, members);
-    if (knot.mass >= search->confidence || !bitset_count(standing->open)) {
-        standing->unproven = missing_proof(search, failure, &knot);
-        if (standing->unproven == HISTORY_NONE)
-            conclude(search, failure, &knot);
+    CandidateGroup group = group_around(search, bounds, &posterior, members);
+    if (group.mass >= search->confidence || !bitset_count(bounds->open)) {
+        bounds->unproven = missing_proof(search, failure, &group);
+        if (bounds->unproven == HISTORY_NONE)
+            conclude(search, failure, &group);
     }
-    standing->hopeless =
+    bounds->too_rare =
         failure->passes > MOST_PASSES_A_FAIL * failure->fails || failure->runs.count > MOST_RUNS;
     free(members);
     free(posterior.mass);
@@ -186,11 +191,12 @@ static int heavier_first(const void *left, const void *right) {
     return (first < second) - (first > second);
 }
 
-/* The least mass of any candidate that is needed to reach the confidence. */
-static double credible_floor(const HistorySearch *search, const Bitset *live, const double *mass) {
-    double *sorted = mem_alloc(bitset_count(live), sizeof *sorted), sum = 0, least = 0;
+/* The least mass of any candidate that is needed to beyond the confidence. */
+static double least_credible_mass(const HistorySearch *search, const Bitset *possible,
+                                  const double *mass) {
+    double *sorted = mem_alloc(bitset_count(possible), sizeof *sorted), sum = 0, least = 0;
     size_t count = 0;
-    bitset_each (at, live)
+    bitset_each (at, possible)
         sorted[count++] = mass[at];
     qsort(sorted, count, sizeof *sorted, heavier_first);
     for (size_t at = 0; at < count && sum < search->confidence; at++)
@@ -199,15 +205,15 @@ static double credible_floor(const HistorySearch *search, const Bitset *live, co
     return least;
 }
 
-static Bitset *credible_set(const HistorySearch *search, const Standing *standing,
+static Bitset *credible_set(const HistorySearch *search, const Bounds *bounds,
                             const Posterior *posterior) {
     Bitset *members = bitset_new(search->graph.count);
-    if (standing->status != HISTORY_OPEN) {
-        knot_around(search, standing, posterior, members);
+    if (bounds->status != HISTORY_OPEN) {
+        group_around(search, bounds, posterior, members);
         return members;
     }
-    double least = credible_floor(search, standing->live, posterior->mass);
-    bitset_each (at, standing->live) {
+    double least = least_credible_mass(search, bounds->possible, posterior->mass);
+    bitset_each (at, bounds->possible) {
         if (posterior->mass[at] >= least)
             bitset_add(members, at);
     }
@@ -215,9 +221,9 @@ static Bitset *credible_set(const HistorySearch *search, const Standing *standin
 }
 
 void posterior_answer(const HistorySearch *search, const Failure *failure, HistoryAnswer *answer) {
-    const Standing *standing = &failure->standing;
+    const Bounds *bounds = &failure->bounds;
     Posterior posterior = posterior_new(search, failure, false);
-    Bitset *members = credible_set(search, standing, &posterior);
+    Bitset *members = credible_set(search, bounds, &posterior);
     answer->confidence = 0;
     bitset_each (at, members) {
         vec_push(&answer->candidates, at);
@@ -226,7 +232,7 @@ void posterior_answer(const HistorySearch *search, const Failure *failure, Histo
     answer->confidence = fmin(answer->confidence, 1);
     answer->likeliest = posterior.likeliest;
     answer->rate =
-        (double)failure->fails / (double)(failure->fails + standing->misses[posterior.likeliest]);
+        (double)failure->fails / (double)(failure->fails + bounds->misses[posterior.likeliest]);
     free(members);
     free(posterior.mass);
 }

@@ -1,7 +1,8 @@
-/* The history search's face: it keeps the verdicts and the probes in flight.
+/* The entry points of the history search. They keep the verdicts and the pending probes.
  *
- * Verdicts of one round arrive one by one, and a probe chosen on half of them would spoil the next
- * even split. So a failure gets no new round while it still wants a probe of the last. */
+ * The verdicts of a round arrive one by one, and a probe that was chosen on half of them would
+ * split the remaining candidates unevenly. So a failure gets no new round while it still waits for
+ * a probe of the last one. */
 #include "strategies/history/state.h"
 
 HistorySearch *history_search_new(const HistoryProblem *problem) {
@@ -18,9 +19,9 @@ HistorySearch *history_search_new(const HistoryProblem *problem) {
     return search;
 }
 
-static void flight_free(Flight *flight) {
-    vec_free(&flight->probe.failures);
-    free(flight);
+static void pending_probe_free(PendingProbe *pending) {
+    vec_free(&pending->probe.failures);
+    free(pending);
 }
 
 void history_search_free(HistorySearch *search) {
@@ -32,12 +33,12 @@ void history_search_free(HistorySearch *search) {
         free(failure->passed);
         free(failure->untestable);
         free(failure->weights);
-        standing_free(&failure->standing);
+        bounds_free(&failure->bounds);
     }
-    vec_each (flight, &search->flights)
-        flight_free(*flight);
+    vec_each (pending, &search->pending)
+        pending_probe_free(*pending);
     vec_free(&search->failures);
-    vec_free(&search->flights);
+    vec_free(&search->pending);
     vec_free(&search->planned);
     free(search->costs);
     free(search->skipped);
@@ -84,7 +85,7 @@ void history_search_observe(HistorySearch *search, size_t failure, size_t candid
         tracked->passes++;
     } else if (outcome != OUTCOME_UNKNOWN)
         return;
-    vec_push(&tracked->runs, (Sighting){candidate, outcome});
+    vec_push(&tracked->runs, (Observation){candidate, outcome});
     if (is_untestable(search, tracked, candidate))
         bitset_add(tracked->untestable, candidate);
     else
@@ -110,26 +111,27 @@ void history_search_set_cost(HistorySearch *search, size_t candidate, double cos
     set_factor(&search->costs, search->graph.count, candidate, cost);
 }
 
-static const Standing *standing_of(HistorySearch *search, size_t failure) {
-    standing_update(search, &search->failures.items[failure]);
-    return &search->failures.items[failure].standing;
+static const Bounds *bounds_of(HistorySearch *search, size_t failure) {
+    bounds_update(search, &search->failures.items[failure]);
+    return &search->failures.items[failure].bounds;
 }
 
 static bool asks_for(HistorySearch *search, size_t failure, size_t candidate) {
-    const Standing *standing = standing_of(search, failure);
-    return standing->status == HISTORY_OPEN && !standing->hopeless &&
-           bitset_has(standing->open, candidate);
+    const Bounds *bounds = bounds_of(search, failure);
+    return bounds->status == HISTORY_OPEN && !bounds->too_rare &&
+           bitset_has(bounds->open, candidate);
 }
 
-/* Under `flaky` runs are seen through, as failing ones may end sooner or later than passing ones:
- * to drop the slow would bend the rate, or lose the hang that refutes a confident answer. */
+/* Under `flaky`, a run that has started is allowed to finish. Failing runs may end sooner or later
+ * than passing ones, so cancelling the slow ones would bias the rate, or lose the hang that refutes
+ * a confident answer. */
 static bool waits_for(HistorySearch *search, size_t failure, size_t candidate) {
     if (!search->flaky)
         return asks_for(search, failure, candidate);
-    const Standing *standing = standing_of(search, failure);
-    return standing->status == HISTORY_OPEN ||
-           (bitset_has(standing->open, candidate) &&
-            (search->find_fix || candidate != standing->witness));
+    const Bounds *bounds = bounds_of(search, failure);
+    return bounds->status == HISTORY_OPEN ||
+           (bitset_has(bounds->open, candidate) &&
+            (search->find_fix || candidate != bounds->oldest_changed));
 }
 
 bool history_search_wants(HistorySearch *search, const HistoryProbe *probe) {
@@ -140,9 +142,9 @@ bool history_search_wants(HistorySearch *search, const HistoryProbe *probe) {
     return false;
 }
 
-static bool in_flight(const HistorySearch *search, size_t candidate) {
-    vec_each (flight, &search->flights) {
-        if ((*flight)->probe.candidate == candidate)
+static bool is_pending(const HistorySearch *search, size_t candidate) {
+    vec_each (pending, &search->pending) {
+        if ((*pending)->probe.candidate == candidate)
             return true;
     }
     return false;
@@ -162,19 +164,20 @@ static bool is_end(const HistorySearch *search, size_t candidate) {
 static size_t unchecked_end(HistorySearch *search) {
     for (size_t turn = 0; turn <= search->old_count; turn++) {
         size_t end = turn < search->old_count ? turn : new_end(search);
-        if (anyone_asks_for(search, end) && !in_flight(search, end))
+        if (anyone_asks_for(search, end) && !is_pending(search, end))
             return end;
     }
     return HISTORY_NONE;
 }
 
-/* Drops what has become moot. One that is in flight for other failures has to wait. */
+/* Returns the next planned candidate, and drops those that no failure needs any more. A candidate
+ * that is already being probed for other failures stays planned. */
 static size_t take_planned(HistorySearch *search) {
     size_t taken = HISTORY_NONE, kept = 0;
     vec_each (candidate, &search->planned) {
         if (!anyone_asks_for(search, *candidate))
             continue;
-        if (taken == HISTORY_NONE && !in_flight(search, *candidate))
+        if (taken == HISTORY_NONE && !is_pending(search, *candidate))
             taken = *candidate;
         else
             search->planned.items[kept++] = *candidate;
@@ -183,12 +186,12 @@ static size_t take_planned(HistorySearch *search) {
     return taken;
 }
 
-/* Probes that are moot will be cancelled, so their slots count as free. */
+/* Probes that nobody needs any more will be cancelled, so their slots count as free. */
 static void plan_round(HistorySearch *search) {
     Bitset *busy = bitset_new(search->failures.count);
     size_t used = search->planned.count;
-    vec_each (flight, &search->flights) {
-        const HistoryProbe *probe = &(*flight)->probe;
+    vec_each (pending, &search->pending) {
+        const HistoryProbe *probe = &(*pending)->probe;
         used += history_search_wants(search, probe);
         vec_each (failure, &probe->failures) {
             if (!is_end(search, probe->candidate) && asks_for(search, *failure, probe->candidate))
@@ -206,7 +209,7 @@ static void plan_round(HistorySearch *search) {
 }
 
 static size_t next_of_round(HistorySearch *search) {
-    if (!search->flights.count)
+    if (!search->pending.count)
         search->planned.count = 0;
     size_t candidate = unchecked_end(search);
     if (candidate == HISTORY_NONE)
@@ -217,45 +220,45 @@ static size_t next_of_round(HistorySearch *search) {
     return take_planned(search);
 }
 
-static size_t free_lane(const HistorySearch *search) {
-    Bitset *lanes = bitset_full(search->slots);
-    vec_each (flight, &search->flights)
-        bitset_remove(lanes, (*flight)->lane);
-    size_t lane = bitset_next(lanes, 0);
-    free(lanes);
-    return lane;
+static size_t free_slot(const HistorySearch *search) {
+    Bitset *slots = bitset_full(search->slots);
+    vec_each (pending, &search->pending)
+        bitset_remove(slots, (*pending)->slot);
+    size_t slot = bitset_next(slots, 0);
+    free(slots);
+    return slot;
 }
 
 const HistoryProbe *history_search_propose(HistorySearch *search) {
-    if (search->flights.count >= search->slots)
+    if (search->pending.count >= search->slots)
         return NULL;
     for (size_t failure = 0; failure < search->failures.count; failure++)
-        standing_update(search, &search->failures.items[failure]);
-    size_t lane = free_lane(search);
-    size_t candidate = search->flaky ? inform_choose(search, lane) : next_of_round(search);
+        bounds_update(search, &search->failures.items[failure]);
+    size_t slot = free_slot(search);
+    size_t candidate = search->flaky ? flaky_probe_choose(search, slot) : next_of_round(search);
     if (candidate == HISTORY_NONE)
         return NULL;
-    Flight *flight = mem_alloc(1, sizeof *flight);
-    *flight = (Flight){.probe.candidate = candidate, .lane = lane};
+    PendingProbe *pending = mem_alloc(1, sizeof *pending);
+    *pending = (PendingProbe){.probe.candidate = candidate, .slot = slot};
     for (size_t failure = 0; failure < search->failures.count; failure++)
         if (asks_for(search, failure, candidate))
-            vec_push(&flight->probe.failures, failure);
-    vec_push(&search->flights, flight);
-    return &flight->probe;
+            vec_push(&pending->probe.failures, failure);
+    vec_push(&search->pending, pending);
+    return &pending->probe;
 }
 
 void history_search_finish(HistorySearch *search, const HistoryProbe *probe) {
-    vec_each (flight, &search->flights) {
-        if (&(*flight)->probe != probe)
+    vec_each (pending, &search->pending) {
+        if (&(*pending)->probe != probe)
             continue;
-        flight_free(*flight);
-        *flight = search->flights.items[--search->flights.count];
+        pending_probe_free(*pending);
+        *pending = search->pending.items[--search->pending.count];
         return;
     }
 }
 
-static void list_live(const Failure *failure, HistoryAnswer *answer) {
-    bitset_each (at, failure->standing.live) {
+static void list_possible(const Failure *failure, HistoryAnswer *answer) {
+    bitset_each (at, failure->bounds.possible) {
         vec_push(&answer->candidates, at);
         if (answer->likeliest == HISTORY_NONE ||
             weight_of(failure, at) >= weight_of(failure, answer->likeliest))
@@ -264,22 +267,22 @@ static void list_live(const Failure *failure, HistoryAnswer *answer) {
 }
 
 HistoryAnswer history_search_answer(HistorySearch *search, size_t failure) {
-    const Standing *standing = standing_of(search, failure);
+    const Bounds *bounds = bounds_of(search, failure);
     const Failure *tracked = &search->failures.items[failure];
     HistoryAnswer answer = {
-        .status = standing->status,
-        .culprit = standing->culprit,
+        .status = bounds->status,
+        .culprit = bounds->culprit,
         .likeliest = HISTORY_NONE,
-        .witness = standing->witness,
+        .witness = bounds->oldest_changed,
         .confidence = 1,
         .rate = 1,
-        .came_and_went = standing->came_and_went,
+        .came_and_went = bounds->came_and_went,
         .erratic = !search->flaky && bitset_overlaps(tracked->failed, tracked->passed),
     };
-    if (standing->misses)
+    if (bounds->misses)
         posterior_answer(search, tracked, &answer);
     else
-        list_live(tracked, &answer);
+        list_possible(tracked, &answer);
     return answer;
 }
 

@@ -1,4 +1,7 @@
-/* What the parts of the history search share. */
+/* The state that the parts of the history search share.
+ *
+ * A candidate is "changed" if it behaves as the new end does, and "unchanged" if it behaves as the
+ * old ends do. So a changed candidate fails, except under `find_fix`, where it passes. */
 #pragma once
 
 #include <math.h>
@@ -8,35 +11,37 @@
 typedef struct {
     size_t candidate;
     Outcome outcome;
-} Sighting;
+} Observation;
 
-/* What follows from a failure's verdicts; worked out anew after each. */
+/* What a failure's verdicts imply. It is worked out again after each new verdict. */
 typedef struct {
     HistoryStatus status;
-    Bitset *live;     /* may be guilty */
-    Bitset *open;     /* live, and worth a probe */
-    Bitset *unshared; /* live, but guilty only if the change was made on two branches; or NULL */
-    size_t witness, culprit;
+    Bitset *possible; /* the candidates that may be guilty */
+    Bitset *open;     /* the possible ones that are worth a probe */
+    /* The possible ones that are guilty only if the same change was made on two branches; or NULL.
+     */
+    Bitset *unshared;
+    size_t oldest_changed, culprit;
     bool came_and_went;
     /* Under `flaky` only. */
     uint32_t *misses; /* for each candidate, the passes that were luck if it is guilty */
     size_t unproven;  /* what must still be probed to prove a confident answer, or HISTORY_NONE */
-    bool hopeless;    /* it shows too rarely to go on */
-} Standing;
+    bool too_rare;    /* it shows too rarely to go on */
+} Bounds;
 
 typedef struct {
-    VEC(Sighting) runs;
+    VEC(Observation) runs;
     size_t fails, passes;
     Bitset *failed, *passed, *untestable;
     float *weights; /* NULL while all are 1 */
-    bool stale;     /* `standing` is */
-    Standing standing;
+    bool stale;     /* `bounds` needs an update */
+    Bounds bounds;
 } Failure;
 
 typedef struct {
     HistoryProbe probe;
-    size_t lane; /* no two in flight share one */
-} Flight;
+    size_t slot; /* no two pending probes share one */
+} PendingProbe;
 
 struct HistorySearch {
     Graph graph;
@@ -46,8 +51,8 @@ struct HistorySearch {
     Bitset *skipped;
     float *costs; /* NULL while all are 1 */
     VEC(Failure) failures;
-    VEC(Flight *) flights;
-    IndexList planned; /* the rest of this round */
+    VEC(PendingProbe *) pending;
+    IndexList planned; /* the probes of this round that have not been proposed yet */
 };
 
 static inline double weight_of(const Failure *failure, size_t candidate) {
@@ -72,44 +77,46 @@ static inline double entropy(double chance) {
     return -chance * log2(chance) - (1 - chance) * log2(1 - chance);
 }
 
-/* Bends the scale of shares so that `target` lands on a half, where entropy peaks. */
-static inline double tilt(double share, double target) {
+/* Maps shares from 0 to 1 so that `target` becomes a half. Entropy peaks there, so the most
+ * informative split is then the one nearest to `target`. */
+static inline double rescale_share(double share, double target) {
     double below = share * (1 - target);
     return below / (below + (1 - share) * target);
 }
 
-/* standing.c */
-void standing_update(const HistorySearch *search, Failure *failure);
-void standing_free(Standing *standing);
+/* bounds.c: which candidates may still be guilty. */
+void bounds_update(const HistorySearch *search, Failure *failure);
+void bounds_free(Bounds *bounds);
 
 /* stretch.c: what the untestable candidates say of their neighbours. */
 typedef struct {
-    float chance; /* that it can be tested; 0 where no probe is worth its cost */
-    bool before, inside;
-    uint32_t after; /* when inside, the nearest untestable ancestor */
-    float solidity; /* when inside, from 0 to 1: how sure it is that the stretch is one */
-} Ground;
+    float chance;    /* that it can be tested; 0 if no probe is worth its cost */
+    bool before;     /* it has untestable descendants, but no untestable ancestors */
+    bool inside;     /* it has both */
+    uint32_t after;  /* when inside, the nearest untestable ancestor */
+    float certainty; /* when inside, from 0 to 1: how sure it is that the stretch is one */
+} Testability;
 
-/* By candidate, for the live ones; NULL if none of those is untestable. */
-Ground *stretch_survey(const HistorySearch *search, const Failure *failure);
+/* An array by candidate, filled in for the possible ones. NULL if none of those is untestable. */
+Testability *stretch_testability(const HistorySearch *search, const Failure *failure);
 
 /* round.c: adds to `planned` for the open failures that are not `busy`. */
 void round_plan(HistorySearch *search, const Bitset *busy, size_t free_slots);
 
-/* posterior.c */
+/* posterior.c: how likely each candidate is to be guilty of a flaky failure. */
 typedef struct {
-    double *mass; /* by candidate */
-    double never; /* with find_fix: that it was not fixed at all */
+    double *mass; /* the probability of guilt, by candidate */
+    double never; /* under find_fix, the probability that nothing fixed it */
     size_t likeliest;
 } Posterior;
 
 uint32_t *posterior_misses(const HistorySearch *search, const Failure *failure) NEVER_NULL;
 Posterior posterior_new(const HistorySearch *search, const Failure *failure, bool hinted);
-/* The expected rate, had so many passes been luck. */
+/* The expected failure rate, if `misses` of the passes were luck. */
 double posterior_rate(const Failure *failure, size_t misses);
-/* Sets the standing's status, culprit, `unproven` and `hopeless`. */
+/* Sets the status, the culprit, `unproven` and `too_rare` in the failure's bounds. */
 void posterior_judge(const HistorySearch *search, Failure *failure);
 void posterior_answer(const HistorySearch *search, const Failure *failure, HistoryAnswer *answer);
 
-/* inform.c: under `flaky`, the candidate for this lane, or HISTORY_NONE. */
-size_t inform_choose(const HistorySearch *search, size_t lane);
+/* flaky_probe_choice.c: under `flaky`, the candidate to probe in this slot, or HISTORY_NONE. */
+size_t flaky_probe_choose(const HistorySearch *search, size_t slot);

@@ -1,11 +1,12 @@
-/* Untestable candidates come in stretches. One that lies between two of them, with no verdict on
- * the way to either, is presumed to be inside a stretch, and is only probed as a spot check. */
+/* Estimates which candidates can be tested. Untestable candidates come in stretches, so one that
+ * lies between two of them, with no verdict on the way to either, is presumed to be untestable too.
+ * It is probed only as a spot check. */
 #include "strategies/history/state.h"
 
 enum {
-    SHORT_STRETCH = 16, /* so long a stretch is tried in full */
-    ISLAND_SHARE = 5,   /* in a longer one, no gap over this part of its length is left unprobed */
-    ENOUGH_PROOF = 10,  /* and so many of it must have been seen to be untestable */
+    SHORT_STRETCH = 16,      /* up to this length, every candidate of a stretch is tried */
+    LARGEST_GAP_DIVISOR = 5, /* in a longer one, no gap over a fifth of it stays unprobed */
+    FEWEST_UNTESTABLE = 10,  /* and at least this many must be seen to be untestable */
 };
 
 /* What lies in one direction from a candidate, as far as the first verdict. */
@@ -14,29 +15,29 @@ typedef struct {
     uint32_t nearest; /* the closest of them */
     uint32_t near;    /* steps to it; if there is none, to the verdict */
     uint32_t far;     /* steps to the farthest */
-    bool solid;       /* two of them are neighbours, as scattered ones are not */
-} Reach;
+    bool contiguous;  /* two of them are adjacent, so they are not just scattered */
+} Neighbourhood;
 
 static uint32_t larger(uint32_t left, uint32_t right) {
     return left > right ? left : right;
 }
 
-/* What lies beyond a neighbour of `at` that looks this way. */
-static Reach step_over(const HistorySearch *search, const Failure *failure, size_t at,
-                       Reach reach) {
+/* Extends what is seen from `at` by one step, to give what is seen from its neighbour. */
+static Neighbourhood step_over(const HistorySearch *search, const Failure *failure, size_t at,
+                               Neighbourhood beyond) {
     if (bitset_has(failure->untestable, at))
-        return (Reach){reach.seen + 1, (uint32_t)at, 0, reach.seen ? reach.far + 1 : 0,
-                       reach.solid || (reach.seen && !reach.near)};
+        return (Neighbourhood){beyond.seen + 1, (uint32_t)at, 0, beyond.seen ? beyond.far + 1 : 0,
+                               beyond.contiguous || (beyond.seen && !beyond.near)};
     if (has_verdict(failure, at))
-        return (Reach){0};
+        return (Neighbourhood){0};
     if (!bitset_has(search->skipped, at)) {
-        reach.near++;
-        reach.far++;
+        beyond.near++;
+        beyond.far++;
     }
-    return reach;
+    return beyond;
 }
 
-static void join(Reach *into, Reach other) {
+static void join(Neighbourhood *into, Neighbourhood other) {
     if (!into->seen != !other.seen) {
         if (other.seen)
             *into = other;
@@ -48,57 +49,58 @@ static void join(Reach *into, Reach other) {
     }
     into->seen = larger(into->seen, other.seen);
     into->far = larger(into->far, other.far);
-    into->solid |= other.solid;
+    into->contiguous |= other.contiguous;
 }
 
-static bool worth_a_spot_check(Reach older, Reach newer) {
+static bool worth_a_spot_check(Neighbourhood older, Neighbourhood newer) {
     size_t gap = (size_t)older.near + newer.near + 1, length = (size_t)older.far + newer.far + 3;
-    if (length <= SHORT_STRETCH || gap * ISLAND_SHARE > length)
+    if (length <= SHORT_STRETCH || gap * LARGEST_GAP_DIVISOR > length)
         return true;
-    return older.seen + newer.seen < ENOUGH_PROOF || (!older.solid && !newer.solid && !older.near);
+    return older.seen + newer.seen < FEWEST_UNTESTABLE ||
+           (!older.contiguous && !newer.contiguous && !older.near);
 }
 
-static Ground ground_between(Reach older, Reach newer) {
+static Testability testability_between(Neighbourhood older, Neighbourhood newer) {
     float along = (float)(older.near + 1) / (float)(older.near + newer.near + 2);
     if (!older.seen || !newer.seen)
-        return (Ground){.chance = older.seen   ? along
-                                  : newer.seen ? 1 - along
-                                               : 1,
-                        .before = newer.seen > 0};
+        return (Testability){.chance = older.seen   ? along
+                                       : newer.seen ? 1 - along
+                                                    : 1,
+                             .before = newer.seen > 0};
     float doubt = fmaxf(powf(0.35F, (float)(older.seen + newer.seen - 1)), 0.03F);
-    return (Ground){.chance =
-                        worth_a_spot_check(older, newer) ? doubt * 4 * along * (1 - along) : 0,
-                    .inside = true,
-                    .after = older.nearest,
-                    .solidity = 1 - doubt};
+    return (Testability){.chance =
+                             worth_a_spot_check(older, newer) ? doubt * 4 * along * (1 - along) : 0,
+                         .inside = true,
+                         .after = older.nearest,
+                         .certainty = 1 - doubt};
 }
 
-Ground *stretch_survey(const HistorySearch *search, const Failure *failure) {
+Testability *stretch_testability(const HistorySearch *search, const Failure *failure) {
     const Graph *graph = &search->graph;
-    const Bitset *live = failure->standing.live;
-    if (!bitset_overlaps(live, failure->untestable))
+    const Bitset *possible = failure->bounds.possible;
+    if (!bitset_overlaps(possible, failure->untestable))
         return NULL;
-    Reach *older = mem_alloc(graph->count, sizeof *older);
-    Reach *newer = mem_alloc(graph->count, sizeof *newer);
-    Ground *ground = mem_alloc(graph->count, sizeof *ground);
-    bitset_each (at, live) {
+    Neighbourhood *older = mem_alloc(graph->count, sizeof *older);
+    Neighbourhood *newer = mem_alloc(graph->count, sizeof *newer);
+    Testability *testability = mem_alloc(graph->count, sizeof *testability);
+    bitset_each (at, possible) {
         Parents parents = graph_parents(graph, at);
         vec_each (parent, &parents) {
-            if (bitset_has(live, *parent))
+            if (bitset_has(possible, *parent))
                 join(&older[at], step_over(search, failure, *parent, older[*parent]));
         }
     }
     for (size_t at = graph->count; at-- > 0;) {
-        if (!bitset_has(live, at))
+        if (!bitset_has(possible, at))
             continue;
-        Reach beyond = step_over(search, failure, at, newer[at]);
+        Neighbourhood beyond = step_over(search, failure, at, newer[at]);
         Parents parents = graph_parents(graph, at);
         vec_each (parent, &parents)
             join(&newer[*parent], beyond);
-        ground[at] =
-            has_verdict(failure, at) ? (Ground){.chance = 1} : ground_between(older[at], newer[at]);
+        testability[at] = has_verdict(failure, at) ? (Testability){.chance = 1}
+                                                   : testability_between(older[at], newer[at]);
     }
     free(older);
     free(newer);
-    return ground;
+    return testability;
 }
