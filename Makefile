@@ -31,7 +31,7 @@ LIBRARY := $(OUT)/libctsbisect.a
 TESTS := $(TEST_SOURCES:%.c=$(OUT)/%)
 TOOLS := $(TOOL_SOURCES:%.c=$(OUT)/%)
 
-.PHONY: all help setup test test-unit test-cli test-sanitized fuzzers format lint tidy demo clean
+.PHONY: all help setup test test-unit test-cli test-sanitized fuzzers format lint lint-layers lint-python demo clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
@@ -86,8 +86,14 @@ demo: $(PROGRAM) ## explain the broken sample suite in examples/story
 format: ## lay out the C code
 	clang-format -i $(ALL_CODE)
 
-lint: $(ALL_C:%=$(OUT)/%.tidy) ## check the layout, and run clang-tidy
+lint: lint-layers lint-python $(ALL_C:%=$(OUT)/%.tidy) ## run clang-format, clang-tidy and the other checks
 	clang-format --dry-run --Werror $(ALL_CODE)
+
+lint-layers: $(call object_of,$(MAIN) $(SOURCES)) ## check that no room uses one above it
+	@$(PYTHON) scripts/check-layers $(OUT) $(PRODUCT_CODE)
+
+lint-python:
+	$(PYTHON) -m flake8 scripts/check-layers tests
 
 $(OUT)/%.c.tidy: %.c $(OUT)/%.o .clang-tidy
 	clang-tidy --quiet $< -- $(COMPILE_FLAGS) 2>/dev/null
