@@ -3,7 +3,7 @@
 
 #include "build/process/job.h"
 
-/* Whether it is one, and takes several reporters. */
+/* Whether the program is built on a Catch2 that takes several reporters at once. */
 bool catch2_is_program(const char *path);
 /* Its exit status counts failed assertions, but is also 2 when no case matched and 4 when all were
  * skipped. Only the log's last lines tell those apart. */

@@ -19,8 +19,8 @@ static void add_load(Load *load, const Runner *runner, const JobSpec *spec) {
     load->memory += spec->memory;
 }
 
-/* Running jobs may not have reached their peaks yet, so their promises count as well as what is
- * free just now. One job always fits, or nothing would ever run. */
+/* Running jobs may not have reached their peaks yet, so their expected peaks count as well as the
+ * memory that is free now. One job always fits, or nothing would ever run. */
 static bool memory_fits(Runner *runner, const Load *load, uint64_t wanted) {
     if (runner->limits.slurm) /* the nodes' memory is Slurm's to share out */
         return true;

@@ -6,9 +6,10 @@
 #include "base/text.h"
 
 const char *environment_get(const StrList *extra, const char *name);
-/* Ours with `extra` laid over it; a bare NAME there unsets. */
+/* Our environment with `extra` laid over it. A bare NAME in `extra` unsets that variable. */
 StrList environment_merged(const StrList *extra);
-/* The SYCL, CUDA and loader variables, and all of `extra`, sorted. Any other may hold a secret. */
+/* The variables that results may show, sorted: those of SYCL, CUDA and the loader, and all of
+ * `extra`. Any other could hold a secret. */
 StrList environment_recorded(const StrList *extra);
 /* Those that can change what a compiler or linker makes, sorted. An unknown name in `extra` is
  * taken to be one; device selectors and search paths for programs and libraries are not. */

@@ -1,4 +1,4 @@
-/* Starts a supervisor for a job, and waits for its word. */
+/* Starts a supervisor for a job, and waits for the result that it prints. */
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -15,10 +15,11 @@ enum { LONGEST_ARGUMENT = 100000, DEFAULT_LOG_MB = 8 };
 typedef struct {
     Task *task;
     uv_process_t process;
-    uv_pipe_t lifeline, report;
-    char heard[1024];
+    uv_pipe_t stop_pipe; /* the supervisor ends the job when this closes */
+    uv_pipe_t report;
+    char output[1024];
     size_t length;
-    bool exited, silent;
+    bool exited, output_closed;
     int signal;
 } Supervised;
 
@@ -39,7 +40,7 @@ static void on_exit_of(uv_process_t *process, int64_t status, int signal) {
 static void offer_buffer(uv_handle_t *pipe, size_t suggested, uv_buf_t *buffer) {
     (void)suggested;
     Supervised *job = pipe->data;
-    *buffer = uv_buf_init(job->heard + job->length, sizeof job->heard - 1 - job->length);
+    *buffer = uv_buf_init(job->output + job->length, sizeof job->output - 1 - job->length);
 }
 
 static void on_report(uv_stream_t *pipe, ssize_t got, const uv_buf_t *buffer) {
@@ -48,7 +49,7 @@ static void on_report(uv_stream_t *pipe, ssize_t got, const uv_buf_t *buffer) {
     job->length += got > 0 ? (size_t)got : 0;
     if (got < 0) {
         uv_read_stop(pipe);
-        job->silent = true;
+        job->output_closed = true;
         task_wake(job->task);
     }
 }
@@ -57,7 +58,7 @@ static int spawn(Supervised *job, const StrList *words) {
     Runner *runner = job->task->runner;
     VEC(uv_stdio_container_t) files = {0};
     vec_push(&files, (uv_stdio_container_t){UV_CREATE_PIPE | UV_READABLE_PIPE,
-                                            .data.stream = (uv_stream_t *)&job->lifeline});
+                                            .data.stream = (uv_stream_t *)&job->stop_pipe});
     vec_push(&files, (uv_stdio_container_t){UV_CREATE_PIPE | UV_WRITABLE_PIPE,
                                             .data.stream = (uv_stream_t *)&job->report});
     vec_push(&files, (uv_stdio_container_t){UV_INHERIT_FD, .data.fd = STDERR_FILENO});
@@ -79,13 +80,14 @@ static int spawn(Supervised *job, const StrList *words) {
 static JobResult await_supervisor(Supervised *job) {
     Task *task = job->task;
     uv_read_start((uv_stream_t *)&job->report, offer_buffer, on_report);
-    for (bool told = false; !job->exited || !job->silent; task_suspend(task)) {
-        uv_os_fd_t lifeline;
-        if (task->cancelled && !told && uv_fileno((uv_handle_t *)&job->lifeline, &lifeline) == 0)
-            told = shutdown(lifeline, SHUT_WR) == 0;
+    for (bool asked_to_stop = false; !job->exited || !job->output_closed; task_suspend(task)) {
+        uv_os_fd_t descriptor;
+        if (task->cancelled && !asked_to_stop &&
+            uv_fileno((uv_handle_t *)&job->stop_pipe, &descriptor) == 0)
+            asked_to_stop = shutdown(descriptor, SHUT_WR) == 0;
     }
     JobResult result = {0};
-    if (!supervisor_read_result(job->heard, &result)) {
+    if (!supervisor_read_result(job->output, &result)) {
         processes_kill_session(job->process.pid);
         result =
             job_broken("a job's supervisor died: ", job->signal ? strsignal(job->signal) : "exit");
@@ -108,14 +110,14 @@ static JobResult supervise(Task *task, const JobSpec *spec, const StrList *comma
     strlist_add(&words, "cts-supervisor");
     supervisor_add_arguments(&words, spec, command, job_log_size(task), NULL);
     Supervised job = {.task = task};
-    uv_pipe_init(&runner->loop, &job.lifeline, false);
+    uv_pipe_init(&runner->loop, &job.stop_pipe, false);
     uv_pipe_init(&runner->loop, &job.report, false);
     job.process.data = job.report.data = &job;
     int failure = spawn(&job, &words);
     strlist_free(&words);
     JobResult result = failure ? job_broken("cannot start a process: ", uv_strerror(failure))
                                : await_supervisor(&job);
-    task_close_handle(task, &job.lifeline);
+    task_close_handle(task, &job.stop_pipe);
     task_close_handle(task, &job.report);
     task_close_handle(task, &job.process);
     return result;

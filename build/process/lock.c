@@ -13,22 +13,22 @@
 enum { PAUSE_MS = 20, LONGEST_CLEAN_UP_MS = 15000 };
 
 /* /proc/locks has lines like "1: FLOCK ADVISORY WRITE 4242 fe:01:131077 0 EOF". 0 if not found. */
-static pid_t taker_of(int folder) {
+static pid_t holder_of(int folder) {
     struct stat status;
     fstat(folder, &status);
     char *place = str_format(" %02x:%02x:%ju ", major(status.st_dev), minor(status.st_dev),
                              (uintmax_t)status.st_ino);
     char *locks = file_contents("/proc/locks", MEGABYTES(16));
     char *found = locks ? strstr(locks, place) : NULL;
-    pid_t taker = 0;
+    pid_t holder = 0;
     if (found) {
         *found = '\0';
         const char *space = strrchr(locks, ' ');
-        taker = space ? (pid_t)strtol(space, NULL, 10) : 0;
+        holder = space ? (pid_t)strtol(space, NULL, 10) : 0;
     }
     free(locks);
     free(place);
-    return taker;
+    return holder;
 }
 
 /* Empty once the process has ended. */
@@ -48,12 +48,12 @@ static bool take(int descriptor, const char *folder, Error *error) {
     for (int waited = 0; flock(descriptor, LOCK_EX | LOCK_NB) != 0; waited += PAUSE_MS) {
         if (errno != EWOULDBLOCK)
             return fail_errno(error, "lock", folder);
-        pid_t taker = taker_of(descriptor);
-        char *command = command_of(taker);
+        pid_t holder = holder_of(descriptor);
+        char *command = command_of(holder);
         if (*command)
             error_set(EXIT_BAD_INPUT, error,
                       "%s is in use by process %d (%.300s); wait for it, or use another folder",
-                      folder, taker, command);
+                      folder, holder, command);
         else if (waited > LONGEST_CLEAN_UP_MS)
             error_set(EXIT_BAD_INPUT, error,
                       "%s is in use by another ctsbisect; wait for it, or use another folder",

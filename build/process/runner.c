@@ -1,10 +1,11 @@
+/* Runs the libuv loop and the tasks in turn, until the root task has ended. */
 #include <signal.h>
 
 #include "build/process/runner_internal.h"
 
 enum { TICK_MS = 200 };
 
-static void cut_short(Runner *runner, RunnerEnd why) {
+static void cancel_run(Runner *runner, RunnerEnd why) {
     if (runner->end == RUNNER_FINISHED)
         runner->end = why;
     task_cancel(runner->root);
@@ -12,11 +13,11 @@ static void cut_short(Runner *runner, RunnerEnd why) {
 
 static void on_signal(uv_signal_t *handle, int number) {
     (void)number;
-    cut_short(handle->loop->data, RUNNER_INTERRUPTED);
+    cancel_run(handle->loop->data, RUNNER_INTERRUPTED);
 }
 
 static void on_budget(uv_timer_t *timer) {
-    cut_short(timer->loop->data, RUNNER_OUT_OF_TIME);
+    cancel_run(timer->loop->data, RUNNER_OUT_OF_TIME);
 }
 
 static void on_tick(uv_timer_t *timer) {

@@ -12,7 +12,8 @@ typedef struct {
     double budget;       /* seconds; 0 for none */
     const char *scratch; /* an existing folder of ours */
     struct Slurm *slurm; /* runs builds and tests; NULL for this machine */
-                         /* Called a few times a second, if set. */
+
+    /* Called a few times a second, if set. */
     void (*tick)(void *context);
     void *tick_context;
 } RunnerLimits;

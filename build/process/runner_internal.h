@@ -23,7 +23,7 @@ struct Task {
     bool ready, ended, cancelled;
 };
 
-/* A job that waits for room, or has it. */
+/* A job's request for slots and memory. */
 typedef struct {
     Task *task;
     const JobSpec *spec;

@@ -15,7 +15,7 @@
 #include "build/process/supervisor.h"
 
 enum { MOST_ATTEMPTS = 12 };
-static const double QUERY_TIMEOUT = 120, SHUNNED_SECONDS = 600, LONGEST_PAUSE = 60;
+static const double QUERY_TIMEOUT = 120, AVOIDED_SECONDS = 600, LONGEST_PAUSE = 60;
 
 Slurm slurm_new(const char *arguments, const char *test_arguments, const char *state) {
     Slurm slurm = {.name = str_format("ctsbisect-%.12s", digest_of(state).hex)};
@@ -29,7 +29,7 @@ void slurm_free(Slurm *slurm) {
     strlist_free(&slurm->test_arguments);
     free(slurm->name);
     free(slurm->program);
-    free(slurm->shunned.node);
+    free(slurm->avoided.node);
 }
 
 /* The user's arguments come after ours, and so win. */
@@ -38,8 +38,8 @@ static StrList srun_words(const Slurm *slurm, const JobSpec *spec) {
     strlist_add_words(&words, "srun", "--nodes=1", "--ntasks=1", "--export=ALL", "--chdir=/", NULL);
     if (spec->alone)
         strlist_add(&words, "--exclusive");
-    if (slurm->shunned.node && clock_now() < slurm->shunned.until)
-        strlist_add_words(&words, "--exclude", slurm->shunned.node, NULL);
+    if (slurm->avoided.node && clock_now() < slurm->avoided.until)
+        strlist_add_words(&words, "--exclude", slurm->avoided.node, NULL);
     strlist_add_all(&words,
                     spec->kind == JOB_TEST ? &slurm->test_arguments : &slurm->build_arguments);
     strlist_add_words(&words, "--job-name", slurm->name, NULL);
@@ -50,14 +50,15 @@ static bool check_arguments(Task *task, const Slurm *slurm, JobKind kind, Error 
     StrList words = srun_words(slurm, &(JobSpec){.kind = kind});
     strlist_add_words(&words, "--test-only", "true", NULL);
     JobResult result;
-    char *said = job_output(task, &(JobSpec){JOB_QUERY, &words, .timeout = QUERY_TIMEOUT}, &result);
-    bool unreachable = result.end != JOB_EXITED || strstr(said, "Unable to contact") ||
-                       strstr(said, "node not available") || strstr(said, "Required node");
+    char *output =
+        job_output(task, &(JobSpec){JOB_QUERY, &words, .timeout = QUERY_TIMEOUT}, &result);
+    bool unreachable = result.end != JOB_EXITED || strstr(output, "Unable to contact") ||
+                       strstr(output, "node not available") || strstr(output, "Required node");
     if (!job_passed(&result) && !task_cancelled(task))
         error_set(unreachable ? EXIT_INCONCLUSIVE : EXIT_BAD_INPUT, error,
                   "Slurm takes no job: %s%.600s; check sinfo, and the arguments of %s",
-                  result.problem, str_trim(said), kind == JOB_TEST ? "--slurm-test" : "--slurm");
-    free(said);
+                  result.problem, str_trim(output), kind == JOB_TEST ? "--slurm-test" : "--slurm");
+    free(output);
     strlist_free(&words);
     return job_passed(&result);
 }
@@ -95,16 +96,16 @@ void slurm_stop(const Slurm *slurm) {
 }
 
 /* Slurm goes on choosing a dead node until it notices, which takes minutes. */
-static void shun_node_in(Slurm *slurm, const char *said) {
+static void avoid_failed_node(Slurm *slurm, const char *output) {
     static const char MARK[] = "failed on node ";
-    const char *name = strstr(said, MARK);
-    if (!name) { /* the shunned one may be all that is left */
-        slurm->shunned.until = 0;
+    const char *name = strstr(output, MARK);
+    if (!name) { /* the avoided one may be all that is left */
+        slurm->avoided.until = 0;
         return;
     }
     name += strlen(MARK);
-    str_set(&slurm->shunned.node, str_slice(name, strcspn(name, ": \n")));
-    slurm->shunned.until = clock_now() + SHUNNED_SECONDS;
+    str_set(&slurm->avoided.node, str_slice(name, strcspn(name, ": \n")));
+    slurm->avoided.until = clock_now() + AVOIDED_SECONDS;
 }
 
 /* False if the job was lost; `result` then says how. */
@@ -124,18 +125,18 @@ static bool attempt(Task *task, Slurm *slurm, const JobSpec *spec, const StrList
     strlist_add(&words, slurm->program);
     supervisor_add_arguments(&words, &remote, command, job_log_size(task), lease);
     JobResult srun;
-    char *said = job_output(task, &(JobSpec){JOB_QUERY, &words, .timeout = 0}, &srun);
+    char *output = job_output(task, &(JobSpec){JOB_QUERY, &words, .timeout = 0}, &srun);
     char *line = file_contents(lease, MEGABYTES(1));
     bool ended = job_passed(&srun) && line && supervisor_read_result(line, result) &&
                  result->end != JOB_CANCELLED;
     if (!ended) {
-        shun_node_in(slurm, said);
-        *result =
-            job_broken("Slurm keeps losing a job: ", *said ? str_trim(said) : "it left no result");
+        avoid_failed_node(slurm, output);
+        *result = job_broken("Slurm keeps losing a job: ",
+                             *output ? str_trim(output) : "it left no result");
     }
     unlink(lease);
     free(line);
-    free(said);
+    free(output);
     strlist_free(&words);
     free(folder);
     free(lease);

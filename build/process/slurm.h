@@ -12,14 +12,14 @@ typedef struct Slurm {
     struct {
         char *node;
         double until;
-    } shunned; /* the node that last lost one */
+    } avoided; /* the node that last lost a job */
 } Slurm;
 
 /* `arguments` and `test_arguments`, which may be NULL, are split as by sh. */
 Slurm slurm_new(const char *arguments, const char *test_arguments, const char *state);
 void slurm_free(Slurm *slurm);
 
-/* Refuses arguments that Slurm does, and cancels what a killed run left. */
+/* Fails if Slurm rejects the arguments. Cancels the jobs that a killed run left behind. */
 bool slurm_start(Task *task, Slurm *slurm, Error *error);
 /* Cancels our jobs. Works in a task that was cancelled, too. */
 void slurm_stop(const Slurm *slurm);

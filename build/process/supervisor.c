@@ -32,7 +32,7 @@ typedef struct {
     pid_t command, debugger; /* 0 once reaped */
     int status;
     const char *lease; /* or NULL */
-    double next_renewal;
+    double next_lease_check;
     bool stopped; /* we were told to end it */
 } Watch;
 
@@ -74,7 +74,7 @@ bool supervisor_wanted(int argc, char **argv) {
     return argc > AT_VARIABLES + 1 && str_equal(argv[1], FLAG);
 }
 
-static void become(char *const *command, int output, pid_t supervisor) {
+static void exec_command(char *const *command, int output, pid_t supervisor) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -94,7 +94,7 @@ static pid_t start(char *const *command, int output) {
         return 0;
     pid_t supervisor = getpid(), child = fork();
     if (child == 0)
-        become(command, output, supervisor);
+        exec_command(command, output, supervisor);
     failure = child > 0 ? 0 : errno;
     if (child == 0)
         _exit(write(report[1], &failure, sizeof failure) > 0 ? 127 : 126);
@@ -128,8 +128,8 @@ static bool reap(Watch *watch) {
     return child == 0;
 }
 
-/* Serves the log and the signals for up to `seconds`, or until something happens. */
-static void attend(Watch *watch, double seconds) {
+/* Copies output and handles signals for up to `seconds`, or until something happens. */
+static void poll_once(Watch *watch, double seconds) {
     struct pollfd sources[] = {
         {.fd = watch->output[0], .events = POLLIN},
         {.fd = watch->signals, .events = POLLIN},
@@ -143,16 +143,16 @@ static void attend(Watch *watch, double seconds) {
         reap(watch);
     }
     watch->stopped |= sources[2].revents != 0;
-    if (watch->lease && clock_now() >= watch->next_renewal) {
+    if (watch->lease && clock_now() >= watch->next_lease_check) {
         watch->stopped |= !path_exists(watch->lease);
-        watch->next_renewal = clock_now() + 1;
+        watch->next_lease_check = clock_now() + 1;
     }
 }
 
 static void await(Watch *watch, const pid_t *child, double seconds, bool stoppable) {
     double deadline = clock_now() + seconds;
     while (*child && seconds > 0 && !(stoppable && (watch->stopped || watch->log.failure))) {
-        attend(watch, seconds);
+        poll_once(watch, seconds);
         seconds = deadline - clock_now();
     }
 }
@@ -175,14 +175,15 @@ static void add_backtrace(Watch *watch) {
     free(gdb);
 }
 
-/* As a subreaper we inherit each orphan, so killing our children until none is left gets all. */
-static void end_everything(Watch *watch, pid_t group) {
+/* As a subreaper, this process becomes the parent of each orphan. So killing its children until
+ * none is left ends every descendant. */
+static void kill_descendants(Watch *watch, pid_t group) {
     if (watch->command) {
         kill(-group, SIGTERM); /* lets compilers remove their temporary files */
         await(watch, &watch->command, GRACE_SECONDS, false);
     }
     while (reap(watch) && processes_kill_children(getpid()))
-        attend(watch, 0.01);
+        poll_once(watch, 0.01);
     for (int blocks = 0; blocks < 64 && copy_output(watch); blocks++) {
     }
 }
@@ -194,7 +195,7 @@ static JobResult broken(const char *action, const char *subject, int cause) {
     return result;
 }
 
-static JobResult watch_command(Watch *watch, char **command, double timeout, bool backtrace) {
+static JobResult run_command(Watch *watch, char **command, double timeout, bool backtrace) {
     double began = clock_now();
     pid_t group = watch->command = start(command, watch->output[1]);
     if (!group)
@@ -212,7 +213,7 @@ static JobResult watch_command(Watch *watch, char **command, double timeout, boo
         result.code = WEXITSTATUS(watch->status);
     if (result.end == JOB_TIMED_OUT && backtrace && !watch->log.failure)
         add_backtrace(watch);
-    end_everything(watch, group);
+    kill_descendants(watch, group);
     getrusage(RUSAGE_CHILDREN, &usage);
     result.peak_memory = (uint64_t)usage.ru_maxrss << 10;
     return result;
@@ -225,7 +226,7 @@ static bool prepare(Watch *watch) {
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         sigaddset(&signals, numbers[i]);
     sigprocmask(SIG_BLOCK, &signals, NULL);
-    sigdelset(&signals, SIGXFSZ); /* a log over the file size limit is a failed write, no stop */
+    sigdelset(&signals, SIGXFSZ); /* a log over the file size limit is a failed write only */
     for (int lock = STDERR_FILENO + 1; lock < MOST_INHERITED; lock++)
         fcntl(lock, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_NAME, "cts-supervisor");
@@ -258,8 +259,8 @@ int supervisor_main(int argc, char **argv) {
     else if (chdir(argv[AT_FOLDER]) != 0)
         result = broken("enter", argv[AT_FOLDER], errno);
     else if (!watch.log.failure)
-        result = watch_command(&watch, command, strtod(argv[AT_TIMEOUT], NULL),
-                               str_equal(argv[AT_BACKTRACE], "backtrace"));
+        result = run_command(&watch, command, strtod(argv[AT_TIMEOUT], NULL),
+                             str_equal(argv[AT_BACKTRACE], "backtrace"));
     result.truncated = capped_log_truncated(&watch.log);
     capped_log_close(&watch.log);
     if (watch.log.failure)

@@ -86,11 +86,11 @@ void task_wake(Task *task) {
         return;
     task->ready = true;
     vec_push(&task->runner->ready, task);
-    uv_stop(&task->runner->loop); /* or a turn that began with a timer would go on to block */
+    uv_stop(&task->runner->loop); /* or the loop could block before the task has run */
 }
 
-/* A task counts as ready while it runs, so it is never queued by its own doing, and never freed
- * while queued. */
+/* A task stays marked as ready while it runs. So it cannot put itself into the queue again, where
+ * it might still be when it is freed. */
 void tasks_run_ready(Runner *runner) {
     for (size_t i = 0; i < runner->ready.count; i++) {
         Task *task = runner->ready.items[i];

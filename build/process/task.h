@@ -16,8 +16,8 @@ void *task_wait(Task *parent);
 /* Runs `body` in a child and waits for that one, so that it can have children of its own and cancel
  * itself without touching the caller's. */
 void task_call(Task *parent, TaskBody *body, void *argument);
-/* Ends the jobs of the task and of its descendants. They run on, and each later job or sleep
- * returns at once. */
+/* Ends the jobs of the task and of its descendants. The tasks themselves go on, but each job or
+ * sleep that they start from now on returns at once. */
 void task_cancel(Task *task);
 bool task_cancelled(const Task *task);
 void task_sleep(Task *task, double seconds);

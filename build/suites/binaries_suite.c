@@ -7,6 +7,7 @@
 #include "base/str.h"
 #include "build/suites/cmake/layout.h"
 #include "build/suites/program.h"
+#include "build/suites/unit_queue.h"
 #include "build/toolchain/toolchain.h"
 
 static const char PREFIX[] = "test_";
@@ -85,51 +86,24 @@ static void release(Suite *suite) {
     free(suite->own);
 }
 
-typedef struct {
-    Probing probing;
-    Task *task;
-    Bitset *waiting;
-    size_t left;
-} Queue;
-
-static void run_waiting(Task *task, void *argument) {
-    Queue *queue = argument;
-    Suite *suite = queue->probing.suite;
-    const Observer *observer = queue->probing.observer;
-    for (size_t unit = 0; !task_cancelled(task) &&
-                          (unit = bitset_next(queue->waiting, unit)) < suite->units.count;) {
-        bitset_remove(queue->waiting, unit);
-        const char *name = suite->units.items[unit].programs.items[0];
+static void run_programs(Task *task, UnitQueue *queue, const size_t *units, size_t count,
+                         void *self) {
+    const Probing *probing = self;
+    Suite *suite = probing->suite;
+    for (const size_t *unit = units; unit < units + count; unit++) {
+        const char *name = suite->units.items[*unit].programs.items[0];
         char *path = path_join(suite->spec.source, name);
+        Program program = {*unit, name, path, .folder = suite->spec.source};
         Step step;
-        Reaction reaction =
-            program_run(task, &queue->probing, suite->own,
-                        &(Program){unit, name, path, .folder = suite->spec.source}, &step);
+        unit_queue_done(queue, *unit, program_run(task, probing, suite->own, &program, &step));
         free(path);
-        if (reaction == REACT_STOP)
-            task_cancel(queue->task);
-        else if (!task_cancelled(task))
-            observer->unit_finished(observer->self, unit);
-        observer->steps_left(observer->self, --queue->left);
-    }
-}
-
-static void run_all(Task *task, void *argument) {
-    Queue *queue = argument;
-    queue->task = task;
-    for (size_t slot = 0; slot < job_slots(task); slot++)
-        task_spawn(task, run_waiting, queue);
-    while (task_wait(task)) {
     }
 }
 
 static bool survey(Task *task, Suite *suite, const SurveyPlan *plan, const Observer *observer,
                    Error *error) {
-    Queue queue = {
-        {suite, observer, error}, NULL, bitset_copy(plan->units), bitset_count(plan->units)};
-    observer->steps_left(observer->self, queue.left);
-    task_call(task, run_all, &queue);
-    free(queue.waiting);
+    unit_queue_run(task, observer, plan->units, 1, run_programs,
+                   &(Probing){suite, observer, error});
     return !error->status;
 }
 

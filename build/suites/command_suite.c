@@ -1,4 +1,5 @@
-/* Anything else: a shell command is the probe, and two files tell it which units to try. */
+/* A suite that is only a shell command. Two files tell the command which units to try and which to
+ * leave out. */
 #include <unistd.h>
 
 #include "base/file.h"
@@ -53,8 +54,8 @@ static bool list_units(Suite *suite, Listing *listing, Error *error) {
     return read;
 }
 
-/* What a command reads is unknown, and some files that it names are its outputs. Its programs and
- * scripts are the ones that a user mends between a kill and a resume. */
+/* We cannot know what a command reads, and some of the files that it names are its outputs. So only
+ * the programs and scripts that it names count, which a user may edit before resuming a run. */
 static void digest_scripts(Digester *digester, const SuiteSpec *spec) {
     StrList words = {0};
     strlist_add_shell_words(&words, spec->command);
@@ -75,7 +76,7 @@ static bool prepare(Task *task, Suite *suite, const Observer *observer, Error *e
     Listing *listing = suite->own = mem_alloc(1, sizeof *listing);
     if (spec->units_file && !list_units(suite, listing, error))
         return false;
-    json_set_text(suite->description, "command", spec->command);
+    suite->description.command = str_dup(spec->command);
     Digester digester = digester_new();
     digester_add(&digester, spec->command);
     digester_add(&digester, spec->source);
@@ -95,8 +96,8 @@ static void release(Suite *suite) {
 }
 
 /* Adds the variable to `env`, and the file to `files`. */
-static bool write_side(const Probing *probing, const Bitset *units, bool included, StrList *env,
-                       StrList *files) {
+static bool write_unit_list(const Probing *probing, const Bitset *units, bool included,
+                            StrList *env, StrList *files) {
     const Suite *suite = probing->suite;
     char *path = suite_new_log(suite, included ? "included" : "excluded", probing->error);
     if (!path)
@@ -125,8 +126,8 @@ static bool together(Task *task, Suite *suite, const Bitset *units, bool run,
     StrList env = suite_run_env(suite), files = {0};
     Step step = {STAGE_COMMAND, NO_UNIT, .script = spec->command, .folder = spec->source,
                  .env = &env};
-    if (!spec->units_file || (write_side(&probing, units, true, &env, &files) &&
-                              write_side(&probing, units, false, &env, &files)))
+    if (!spec->units_file || (write_unit_list(&probing, units, true, &env, &files) &&
+                              write_unit_list(&probing, units, false, &env, &files)))
         step_run(task, &probing, &step, (JobSpec){JOB_TEST, .timeout = spec->test_timeout},
                  &(StepHooks){.after = read_status});
     if (!step.failed) /* else the reproducer needs them */

@@ -19,9 +19,9 @@ typedef struct {
     char *report;
 } Attempts;
 
-/* The XML reporter holds a case's output back, and so loses a dying one's last words and grows
- * without end on a noisy one. So it joins only a rerun, after a death with a log of sane size. */
-static void ask_for_case(void *self, const Step *step, JobSpec *job) {
+/* The XML reporter buffers a case's output. It loses that output in a crash, and takes unlimited
+ * memory for a noisy case. So it is added only to the rerun of a crash or hang with a small log. */
+static void add_case_reporter(void *self, const Step *step, JobSpec *job) {
     Attempts *attempts = self;
     job->backtrace = !step->attempt;
     if (!step->may_name_case)
@@ -95,7 +95,7 @@ static Reaction run_once(Task *task, const Probing *probing, const Program *prog
                    .device_check = step->device_check};
     JobSpec job = {JOB_TEST, &attempts.words,
                    .timeout = spec->test_timeout > 0 ? spec->test_timeout : DEFAULT_TIMEOUT};
-    StepHooks hooks = {&attempts, ask_for_case, .after = read_outcome};
+    StepHooks hooks = {&attempts, add_case_reporter, .after = read_outcome};
     if (step->device_check) {
         hooks = (StepHooks){&attempts, .after = read_devices};
         job.timeout = job.timeout < DEVICE_CHECK_TIMEOUT ? job.timeout : DEVICE_CHECK_TIMEOUT;

@@ -1,4 +1,4 @@
-/* For kinds of suite: runs one process as a step, as often as the observer asks. */
+/* Runs one process as a step, as often as the observer asks. */
 #pragma once
 
 #include "build/suites/suite.h"
@@ -19,9 +19,10 @@ typedef struct {
     bool (*recall)(void *self, Step *step);
 } StepHooks;
 
-/* The caller fills in what the step is; the job gets its folder, variables and log from that, and
- * its script too unless it has a command of its own. Returns GO_ON, DROP_UNIT or STOP; GO_ON with
- * step->job.end JOB_CANCELLED when the task was cancelled. */
+/* The caller describes the step. The job takes its folder and variables from the step, and its
+ * script too unless the job has a command of its own. Returns the observer's last reaction, which
+ * is never a retry. If the task was cancelled, that is REACT_GO_ON and step->job.end is
+ * JOB_CANCELLED. */
 Reaction step_run(Task *task, const Probing *probing, Step *step, JobSpec job,
                   const StepHooks *hooks);
 

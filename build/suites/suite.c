@@ -89,10 +89,8 @@ StrList suite_run_env(const Suite *suite) {
 Suite *suite_new(const SuiteSpec *spec) {
     Suite *suite = mem_alloc(1, sizeof *suite);
     suite->spec = suite_spec_copy(spec);
-    suite->tools = json_object();
-    suite->description = json_object();
-    json_set_text(suite->description, "kind", spec->kind->name);
-    json_set_text(suite->description, "source", spec->source);
+    suite->description.kind = str_dup(spec->kind->name);
+    suite->description.source = str_dup(spec->source);
     return suite;
 }
 
@@ -112,8 +110,8 @@ void suite_free(Suite *suite) {
     strlist_free(&suite->filtered);
     strlist_free(&suite->notes);
     strlist_free(&suite->devices);
-    cJSON_Delete(suite->description);
-    cJSON_Delete(suite->tools);
+    struct_clear(&SUITE_DESCRIPTION_TYPE, &suite->description);
+    strlist_free(&suite->tools);
     suite_spec_free(&suite->spec);
     free(suite);
 }
@@ -157,9 +155,4 @@ char *suite_new_log(const Suite *suite, const char *subject, Error *error) {
     error_set(EXIT_INCONCLUSIVE, error, "cannot write %s: %s", path, strerror(errno));
     free(path);
     return NULL;
-}
-
-const char *stage_name(Stage stage) {
-    static const char *const NAMES[] = {"configure", "compile", "link", "run", "run"};
-    return NAMES[stage];
 }

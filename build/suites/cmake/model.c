@@ -1,4 +1,5 @@
-/* Targets go to categories by folder, never by name: one category may have dozens of programs. */
+/* Finds the categories of a CMake suite. A target belongs to a category by its folder and not by
+ * its name, since one category may have dozens of programs. */
 #include "build/suites/cmake/model.h"
 
 #include <fnmatch.h>
@@ -130,8 +131,8 @@ static void check_combined(Suite *suite, CmakeSuite *model) {
         suite->combined = str_dup(ninja_edge_output(model->tree.graph, model->combined.edge));
     else
         suite->indivisible = str_dup(ninja_edge_output(model->tree.graph, model->combined.edge));
-    json_set_text(suite->description, "indivisible", suite->indivisible);
-    json_set_text(suite->description, "combined", suite->combined);
+    suite->description.indivisible = str_dup(suite->indivisible);
+    suite->description.combined = str_dup(suite->combined);
 }
 
 static int by_edge(const void *left, const void *right) {

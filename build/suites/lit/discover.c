@@ -48,7 +48,7 @@ static void read_suites(Discovery *discovery, char *listing) {
 }
 
 /* Returns what lit printed, or NULL if it failed. */
-static char *ask(Task *task, const Discovery *discovery, const char *options) {
+static char *query_lit(Task *task, const Discovery *discovery, const char *options) {
     StrList words = {0};
     strlist_add_all(&words, &discovery->lit->command);
     strlist_add_shell_words(&words, options);
@@ -63,7 +63,7 @@ static char *ask(Task *task, const Discovery *discovery, const char *options) {
     return listing;
 }
 
-static cJSON *list_tests(Task *task, const Discovery *discovery) {
+static LitResults list_tests(Task *task, const Discovery *discovery) {
     const SuiteSpec *spec = &discovery->probing->suite->spec;
     StrList words = {0};
     strlist_add_all(&words, &discovery->lit->command);
@@ -79,15 +79,13 @@ static cJSON *list_tests(Task *task, const Discovery *discovery) {
                  .env = &discovery->lit->env};
     step_run(task, discovery->probing, &step,
              (JobSpec){JOB_TEST, &words, .timeout = spec->step_timeout}, NULL);
-    cJSON *tests = lit_take_results(path);
-    if (step_passed(&step) && !json_first(tests))
+    LitResults tests = lit_results_take(path);
+    if (step_passed(&step) && !tests.count)
         error_set(EXIT_BAD_INPUT, discovery->probing->error,
                   "lit lists no test in %s; check its filters, and that LIT_OPTS has no -o",
                   spec->source);
-    if (!step_passed(&step) || !json_first(tests)) {
-        cJSON_Delete(tests);
-        tests = NULL;
-    }
+    if (!step_passed(&step))
+        lit_results_free(&tests);
     free(path);
     free(script);
     strlist_free(&words);
@@ -115,16 +113,16 @@ static LitTest test_new(const Discovery *discovery, const char *full_name) {
 }
 
 /* A path that nested suites share goes by its full name, which LIT_XFAIL takes too. */
-static void add_units(Discovery *discovery, const cJSON *tests) {
+static void add_units(Discovery *discovery, const LitResults *tests) {
     Map first = {0}, shared = {0}, by_name = {0};
     StrList names = {0};
-    json_each (test, tests) {
-        const char *path = path_in_suite(json_text_or(test, "name", ""));
+    vec_each (test, tests) {
+        const char *path = path_in_suite(test->name);
         if (map_put(&first, path, test))
             map_put(&shared, path, test);
     }
-    json_each (test, tests) {
-        const char *full_name = json_text_or(test, "name", ""), *path = path_in_suite(full_name);
+    vec_each (test, tests) {
+        const char *full_name = test->name, *path = path_in_suite(full_name);
         strlist_add(&names, map_get(&shared, path) ? full_name : path);
         map_put(&by_name, names.items[names.count - 1], test);
     }
@@ -132,14 +130,14 @@ static void add_units(Discovery *discovery, const cJSON *tests) {
     LitSuite *lit = discovery->lit;
     lit->tests = mem_alloc(names.count, sizeof *lit->tests);
     vec_each (name, &names) {
-        const cJSON *test = map_get(&by_name, *name);
-        const char *code = json_text(test, "code");
+        const LitResult *test = map_get(&by_name, *name);
+        const char *code = test->code;
         Unit *unit = suite_add_unit(discovery->probing->suite, *name);
         unit->sources = 1;
         unit->mark = str_equal(code, "UNSUPPORTED") ? "unsupported"
                      : str_equal(code, "XPASS")     ? "xfail"
                                                     : NULL;
-        lit->tests[lit->count++] = test_new(discovery, json_text_or(test, "name", ""));
+        lit->tests[lit->count++] = test_new(discovery, test->name);
     }
     strlist_free(&names);
     map_free(&first, NULL);
@@ -149,23 +147,22 @@ static void add_units(Discovery *discovery, const cJSON *tests) {
 
 bool lit_discover(Task *task, const Probing *probing, LitSuite *lit) {
     Discovery discovery = {probing, lit, .roots = {0}};
-    char *said = ask(task, &discovery, "--timeout=1 --filter='^$' --allow-empty-runs");
-    lit->limits_time = said != NULL;
-    str_set(&said, ask(task, &discovery, "--show-suites"));
-    read_suites(&discovery, said);
-    free(said);
-    cJSON *tests = list_tests(task, &discovery);
+    char *output = query_lit(task, &discovery, "--timeout=1 --filter='^$' --allow-empty-runs");
+    lit->limits_time = output != NULL;
+    str_set(&output, query_lit(task, &discovery, "--show-suites"));
+    read_suites(&discovery, output);
+    free(output);
+    LitResults tests = list_tests(task, &discovery);
     bool listed =
-        tests &&
-        (json_count(tests) <= MOST_UNITS ||
+        tests.count &&
+        (tests.count <= MOST_UNITS ||
          fail_input(probing->error, "the suite is over the limit of %d tests; name a folder in it",
                     MOST_UNITS));
     if (listed)
-        add_units(&discovery, tests);
+        add_units(&discovery, &tests);
     strlist_sort(&discovery.features);
-    json_set_strings(probing->suite->description, "features", &discovery.features);
-    cJSON_Delete(tests);
-    strlist_free(&discovery.features);
+    probing->suite->description.features = discovery.features;
+    lit_results_free(&tests);
     map_free(&discovery.roots, free_roots);
     return listed;
 }

@@ -1,8 +1,8 @@
 /* What the parts of the lit suite share. */
 #pragma once
-#include "build/suites/step.h"
 
 #include "base/text.h"
+#include "build/suites/step.h"
 
 typedef struct {
     char *full_name;       /* "suite :: path" */
@@ -14,7 +14,7 @@ typedef struct {
     StrList env;
     LitTest *tests; /* for each unit */
     size_t count;
-    bool limits_time; /* lit can, which takes Python's psutil */
+    bool limits_time; /* whether lit can enforce time limits, for which it needs psutil */
 } LitSuite;
 
 /* Asks lit for its tests, and fills in the suite. A failure of lit itself goes to the observer. */
@@ -23,8 +23,18 @@ bool lit_discover(Task *task, const Probing *probing, LitSuite *lit);
 bool lit_survey(Task *task, Suite *suite, const SurveyPlan *plan, const Observer *observer,
                 Error *error);
 
-/* The "tests" of the JSON file that lit wrote, which this removes. NULL if there is none. */
-cJSON *lit_take_results(const char *path);
+typedef struct {
+    char *name; /* the full name */
+    char *code; /* PASS, FAIL, XPASS and so on */
+    char *output;
+    double seconds;
+} LitResult;
+
+typedef VEC(LitResult) LitResults;
+
+/* Reads the JSON file that lit wrote, and removes it. Empty if it cannot be read. */
+LitResults lit_results_take(const char *path);
+void lit_results_free(LitResults *results);
 
 /* The command of the RUN line at which a test's output ends, as lit expanded it; or NULL. */
 char *lit_failing_run_line(const char *output);

@@ -50,12 +50,12 @@ static bool prepare(Task *task, Suite *suite, const Observer *observer, Error *e
     lit->env = suite_run_env(suite);
     if (suite->spec.unfiltered)
         strlist_add_words(&lit->env, "LIT_XFAIL", "LIT_FILTER_OUT", NULL);
-    json_set_strings(suite->description, "arguments", &suite->spec.arguments);
+    strlist_add_all(&suite->description.arguments, &suite->spec.arguments);
     suite->ready = find_lit(&suite->spec, lit, error) &&
                    lit_discover(task, &(Probing){suite, observer, error}, lit);
     if (suite->ready)
         take_fingerprints(suite, lit);
-    /* The listing honoured these, and they must not thin it out again. */
+    /* The list of tests is already one shard, which lit must not divide again. */
     strlist_add_words(&lit->env, "LIT_NUM_SHARDS", "LIT_RUN_SHARD", NULL);
     return !error->status;
 }

@@ -1,19 +1,34 @@
-/* Reads what lit writes, and spells what it reads. */
+/* Reads lit's results and output, and writes patterns for its filters. */
 #include "build/suites/lit/lit.h"
 
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/str.h"
 
 enum { LARGEST_RESULTS_MB = 64 };
 
-cJSON *lit_take_results(const char *path) {
+LitResults lit_results_take(const char *path) {
     cJSON *whole = json_read(path, MEGABYTES(LARGEST_RESULTS_MB), &(Error){0});
-    cJSON *tests = cJSON_DetachItemFromObjectCaseSensitive(whole, "tests");
+    LitResults results = {0};
+    json_each (test, json_get(whole, "tests"))
+        vec_push(&results, (LitResult){str_dup(json_text_or(test, "name", "")),
+                                       str_dup(json_text_or(test, "code", "UNRESOLVED")),
+                                       str_dup(json_text_or(test, "output", "")),
+                                       json_number(test, "elapsed", 0)});
     cJSON_Delete(whole);
     unlink(path);
-    return tests;
+    return results;
+}
+
+void lit_results_free(LitResults *results) {
+    vec_each (result, results) {
+        free(result->name);
+        free(result->code);
+        free(result->output);
+    }
+    vec_free(results);
 }
 
 void lit_add_literal(Text *pattern, const char *text) {
