@@ -1,11 +1,12 @@
 /* The classes of failure, and what follows from each. */
 #pragma once
 
+#include "base/stage.h"
 #include "base/strlist.h"
 
 typedef struct {
     const char *name;
-    const char *stage; /* where it happens unless the log shows otherwise; NULL for anywhere */
+    Stage stage; /* where it happens unless the log shows otherwise; STAGE_UNKNOWN for anywhere */
     bool blames_machine;
     bool names_case; /* the test case is part of the signature */
     const char *advice;

@@ -1,5 +1,5 @@
-/* One pass over the log. A keyword gate picks the few rules worth trying on each line, the first
- * that matches speaks for the line, and the sections weigh what it says. */
+/* One pass over the log. The keyword index picks the few rules worth trying on each line, the first
+ * of them that matches turns the line into evidence, and the sections collect that evidence. */
 #include "classify/classify.h"
 
 #include <ctype.h>
@@ -33,9 +33,9 @@ static bool is_progress(Span text) {
     return false;
 }
 
-/* Inside another's message only a stronger cause counts, such as the device error behind a check.
- */
-static bool may_speak(const Scan *scan, const Rule *rule) {
+/* Within the lines that a message quotes, only a stronger cause counts, such as the device error
+ * behind a failed check. */
+static bool may_match(const Scan *scan, const Rule *rule) {
     if (!scan->quoting)
         return true;
     if (rule->frame != FRAME_NONE)
@@ -49,11 +49,11 @@ static void note_losers(Scan *scan, size_t winner, const Line *line) {
         Rule *rule = &scan->rules->list.items[index];
         Evidence evidence;
         size_t quoted;
-        if (index < winner || !may_speak(scan, rule) ||
+        if (index < winner || !may_match(scan, rule) ||
             !evidence_match(&evidence, rule, &scan->rules->matcher, scan->reader, line, &quoted))
             continue;
         sections_note_rule(&scan->sections, rule, line->number);
-        log_evidence_free(&evidence);
+        evidence_clear(&evidence);
     }
 }
 
@@ -61,7 +61,7 @@ static bool try_rule(Scan *scan, size_t index, const Line *line) {
     Rule *rule = &scan->rules->list.items[index];
     Evidence evidence;
     size_t quoted;
-    if (!may_speak(scan, rule) ||
+    if (!may_match(scan, rule) ||
         !evidence_match(&evidence, rule, &scan->rules->matcher, scan->reader, line, &quoted))
         return false;
     sections_enter(&scan->sections, &evidence);
@@ -77,7 +77,8 @@ static bool try_rule(Scan *scan, size_t index, const Line *line) {
 
 static bool try_rules(Scan *scan, const Line *line) {
     Bitset *candidates = scan->candidates;
-    if (!gate_scan(scan->rules->gate, line->text, candidates) && !scan->rules->any_ungated)
+    if (!keyword_index_scan(scan->rules->keywords, line->text, candidates) &&
+        !scan->rules->tries_every_line)
         return false;
     bitset_unite(candidates, scan->rules->keywordless);
     size_t index = bitset_next(candidates, 0);
@@ -115,22 +116,24 @@ static bool read_lines(Scan *scan, Error *error) {
     return true;
 }
 
-cJSON *classify_log(Rules *rules, const char *path, const LogContext *context, Error *error) {
+bool classify_log(Rules *rules, const char *path, const LogContext *context, Findings *findings,
+                  Error *error) {
     rules->matcher.fault.status = 0;
     Scan scan = {.rules = rules, .reader = reader_open(path, &rules->matcher, error)};
     if (!scan.reader)
-        return NULL;
+        return false;
     scan.candidates = bitset_new(rules->list.count);
     sections_init(&scan.sections, &rules->matcher, context);
     /* A probe may print any bytes, and has failed all the same. */
     bool read = (context->kind != LOG_PASTED || reader_check_format(scan.reader, error)) &&
                 read_lines(&scan, error);
-    cJSON *findings = sections_finish(&scan.sections);
+    Findings found = sections_finish(&scan.sections);
     free(scan.candidates);
     read &= reader_close(scan.reader, error);
-    if (read &&
-        (!rules->matcher.fault.status || fail_input(error, "%s", rules->matcher.fault.message)))
-        return findings;
-    cJSON_Delete(findings);
-    return NULL;
+    if (read && rules->matcher.fault.status)
+        read = fail_input(error, "%s", rules->matcher.fault.message);
+    if (read)
+        findings_move(findings, &found);
+    findings_free(&found);
+    return read;
 }

@@ -1,3 +1,4 @@
+/* Matches one rule against one line, and gathers what the lines around it add. */
 #include "classify/evidence.h"
 
 #include "base/str.h"
@@ -14,35 +15,35 @@ static size_t count_lines(Span text) {
 }
 
 /* What `next` captured continues the key line. */
-static void add_continuation(Evidence *evidence, const cJSON *more) {
-    static const char *const SPOKEN[] = {"text", "code", "symbol", "signal", "prose", "aside"};
-    for (size_t i = 0; i < COUNT_OF(SPOKEN); i++)
-        if (json_text(more, SPOKEN[i]))
+static void add_continuation(Evidence *evidence, const Captures *more) {
+    static const char *const SHOWN[] = {"text", "code", "symbol", "signal", "prose", "aside"};
+    for (size_t i = 0; i < COUNT_OF(SHOWN); i++)
+        if (captures_get(more, SHOWN[i]))
             str_set(&evidence->message,
-                    str_format("%s %s", evidence->message, json_text(more, SPOKEN[i])));
-    json_each (capture, more)
-        json_set_text(evidence->captures, capture->string, capture->valuestring);
+                    str_format("%s %s", evidence->message, captures_get(more, SHOWN[i])));
+    vec_each (capture, more)
+        captures_set(&evidence->captures, capture->name, str_dup(capture->text));
 }
 
 bool evidence_match(Evidence *evidence, Rule *rule, Matcher *matcher, Reader *reader,
                     const Line *line, size_t *quoted) {
     if (!pattern_find(matcher, &rule->pattern, line->text, 0))
         return false;
-    cJSON *captures = json_object();
-    pattern_capture(matcher, &rule->pattern, line->text, captures);
+    Captures captures = {0};
+    pattern_capture(matcher, &rule->pattern, line->text, &captures);
     Span ahead = rule->next.source ? reader_ahead(reader, rule->lines) : (Span){0};
     if (rule->next.source && !pattern_find(matcher, &rule->next, ahead, 0)) {
-        cJSON_Delete(captures);
+        captures_free(&captures);
         return false;
     }
     *evidence = (Evidence){.rule = rule, .captures = captures, .line = line->number, .count = 1};
     evidence->message = span_one_line(rule->role == ROLE_TEXT ? span_of("") : line->text);
     *quoted = rule->quotes ? count_lines((Span){ahead.bytes, matcher_end(matcher)}) : 0;
     if (rule->next.source) {
-        cJSON *more = json_object();
-        pattern_capture(matcher, &rule->next, ahead, more);
-        add_continuation(evidence, more);
-        cJSON_Delete(more);
+        Captures more = {0};
+        pattern_capture(matcher, &rule->next, ahead, &more);
+        add_continuation(evidence, &more);
+        captures_free(&more);
     }
     return true;
 }
@@ -50,11 +51,11 @@ bool evidence_match(Evidence *evidence, Rule *rule, Matcher *matcher, Reader *re
 static char *make_key(const Evidence *evidence, Matcher *matcher) {
     const Rule *rule = evidence->rule;
     if (rule->signature)
-        return signature_expand(matcher, rule->signature, evidence->captures);
+        return signature_expand(matcher, rule->signature, &evidence->captures);
     if (rule->role != ROLE_CAUSE)
         return signature_of_unknown(matcher, evidence->message);
     return signature_of_message(matcher,
-                                json_text_or(evidence->captures, "text", evidence->message));
+                                captures_get_or(&evidence->captures, "text", evidence->message));
 }
 
 const char *evidence_key(Evidence *evidence, Matcher *matcher) {
@@ -81,10 +82,10 @@ static char *captured(Matcher *matcher, const char *term, const char *group, Spa
     Pattern *pattern = matcher_term(matcher, term);
     if (!pattern_find(matcher, pattern, line, 0))
         return NULL;
-    cJSON *captures = json_object();
-    pattern_capture(matcher, pattern, line, captures);
-    char *value = str_dup(json_text(captures, group));
-    cJSON_Delete(captures);
+    Captures captures = {0};
+    pattern_capture(matcher, pattern, line, &captures);
+    char *value = str_dup(captures_get(&captures, group));
+    captures_free(&captures);
     return value;
 }
 
@@ -137,7 +138,7 @@ static void add_mentions_of(Evidence *evidence, Matcher *matcher, Span line) {
 void evidence_add_mentions(Evidence *evidence, Matcher *matcher, Reader *reader, const Line *line) {
     if (evidence->mentions.count == MOST_MENTIONS)
         return;
-    const char *symbol = json_text(evidence->captures, "symbol");
+    const char *symbol = captures_get(&evidence->captures, "symbol");
     if (symbol)
         strlist_add_once(&evidence->mentions, symbol);
     add_mentions_of(evidence, matcher, line->text);
@@ -152,8 +153,8 @@ void evidence_add_mentions(Evidence *evidence, Matcher *matcher, Reader *reader,
     }
 }
 
-void log_evidence_free(Evidence *evidence) {
-    cJSON_Delete(evidence->captures);
+void evidence_clear(Evidence *evidence) {
+    captures_free(&evidence->captures);
     free(evidence->message);
     free(evidence->key);
     free(evidence->excerpt);

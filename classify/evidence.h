@@ -7,7 +7,7 @@
 /* A zeroed one is none. */
 typedef struct {
     const Rule *rule;
-    cJSON *captures;
+    Captures captures;
     char *message;
     char *key; /* its part of the signature; NULL until evidence_key is asked */
     char *excerpt, *pass;
@@ -25,4 +25,4 @@ void evidence_read_around(Evidence *evidence, Matcher *matcher, Reader *reader, 
 void evidence_add_mentions(Evidence *evidence, Matcher *matcher, Reader *reader, const Line *line);
 /* Adds the lines that are not blank, printable and cut to a readable width. */
 void evidence_add_excerpt(Text *excerpt, Span lines);
-void log_evidence_free(Evidence *evidence);
+void evidence_clear(Evidence *evidence);

@@ -1,8 +1,10 @@
+/* A thin layer over PCRE2 that expands terms and remembers the first fault. */
 #include "classify/pattern.h"
 
 #include <ctype.h>
 
 #include "base/str.h"
+#include "base/strlist.h"
 
 enum { MOST_GROUPS = 128, FIRST_STACK = 32 << 10, LARGEST_STACK = 4 << 20, HEAP_KIB = 16 << 10 };
 
@@ -23,6 +25,32 @@ char *span_one_line(Span text) {
     char *line = str_printable(squeezed, length);
     free(squeezed);
     return line;
+}
+
+void captures_set(Captures *captures, const char *name, char *text) {
+    vec_each (capture, captures)
+        if (strcmp(capture->name, name) == 0) {
+            str_set(&capture->text, text);
+            return;
+        }
+    vec_push(captures, (Capture){name, text});
+}
+
+const char *captures_get_or(const Captures *captures, const char *name, const char *fallback) {
+    vec_each (capture, captures)
+        if (strcmp(capture->name, name) == 0)
+            return capture->text;
+    return fallback;
+}
+
+const char *captures_get(const Captures *captures, const char *name) {
+    return captures_get_or(captures, name, NULL);
+}
+
+void captures_free(Captures *captures) {
+    vec_each (capture, captures)
+        free(capture->text);
+    vec_free(captures);
 }
 
 void matcher_init(Matcher *matcher) {
@@ -127,7 +155,8 @@ bool pattern_find(Matcher *matcher, Pattern *pattern, Span text, size_t from) {
                       pattern->file, pattern->name, (char *)why);
 }
 
-void pattern_capture(const Matcher *matcher, const Pattern *pattern, Span text, cJSON *captures) {
+void pattern_capture(const Matcher *matcher, const Pattern *pattern, Span text,
+                     Captures *captures) {
     uint32_t count, size;
     PCRE2_SPTR entry;
     pcre2_pattern_info(pattern->code, PCRE2_INFO_NAMECOUNT, &count);
@@ -139,9 +168,8 @@ void pattern_capture(const Matcher *matcher, const Pattern *pattern, Span text, 
         size_t length;
         if (pcre2_substring_length_bynumber(matcher->data, group, &length) != 0 || !length)
             continue;
-        char *value = span_one_line((Span){text.bytes + offsets[2 * (size_t)group], length});
-        json_set_text(captures, (const char *)entry + 2, value);
-        free(value);
+        captures_set(captures, (const char *)entry + 2,
+                     span_one_line((Span){text.bytes + offsets[2 * (size_t)group], length}));
     }
 }
 

@@ -4,9 +4,10 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include "base/json.h"
+#include "base/error.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "base/vec.h"
 
 typedef struct {
     const char *bytes;
@@ -29,6 +30,14 @@ typedef struct {
     Error fault;
 } Matcher;
 
+/* The text of a named group. The name is borrowed from the pattern. */
+typedef struct {
+    const char *name;
+    char *text;
+} Capture;
+
+typedef VEC(Capture) Captures;
+
 Span span_of(const char *text);
 
 void matcher_init(Matcher *matcher);
@@ -44,11 +53,18 @@ void matcher_free(Matcher *matcher);
 bool pattern_compile(Matcher *matcher, Pattern *pattern);
 bool pattern_has_group(const Pattern *compiled, const char *name);
 bool pattern_find(Matcher *matcher, Pattern *pattern, Span text, size_t from);
-/* Copies the named groups that the last match filled into an object, each on one line. */
-void pattern_capture(const Matcher *matcher, const Pattern *pattern, Span text, cJSON *captures);
+/* Copies the named groups that the last match filled into `captures`, each on one line. */
+void pattern_capture(const Matcher *matcher, const Pattern *pattern, Span text, Captures *captures);
 /* Each match becomes the name of its (*MARK), or nothing if it has none. */
 char *pattern_rewrite(Matcher *matcher, Pattern *pattern, const char *text) NEVER_NULL;
 void pattern_free(Pattern *pattern);
+
+/* Takes ownership of `text`, which replaces a capture of the same name. */
+void captures_set(Captures *captures, const char *name, char *text);
+/* NULL if the group matched nothing. */
+const char *captures_get(const Captures *captures, const char *name);
+const char *captures_get_or(const Captures *captures, const char *name, const char *fallback);
+void captures_free(Captures *captures);
 
 /* Valid UTF-8, trimmed, with each run of white space as one blank. */
 char *span_one_line(Span text) NEVER_NULL;

@@ -1,3 +1,4 @@
+/* Keeps a window of the log in one buffer, which always holds some lines on either side. */
 #include "classify/reader.h"
 
 #include <errno.h>
@@ -143,7 +144,7 @@ static bool is_blank(char byte) {
     return byte == ' ' || byte == '\t';
 }
 
-static Line undress(Reader *reader, Span raw, Text *plain) {
+static Line strip_line(Reader *reader, Span raw, Text *plain) {
     raw.length = raw.length < LONGEST_LINE ? raw.length : LONGEST_LINE;
     Span text = without_escapes(raw, plain);
     const char *at = text.bytes, *end = at + text.length;
@@ -196,7 +197,7 @@ const Line *reader_next(Reader *reader) {
     Span raw;
     if (!advance(reader, &raw))
         raw = read_long_line(reader, raw);
-    reader->line = undress(reader, raw, &reader->plain_line);
+    reader->line = strip_line(reader, raw, &reader->plain_line);
     return &reader->line;
 }
 
@@ -204,7 +205,7 @@ static Span neighbours(Reader *reader, Span rest, size_t count) {
     Text *out = &reader->neighbours;
     text_clear(out);
     for (; count && rest.length; count--) {
-        Line line = undress(reader, span_next_line(&rest), &reader->plain_neighbour);
+        Line line = strip_line(reader, span_next_line(&rest), &reader->plain_neighbour);
         for (size_t i = reader->line.indent; line.text.length && i < line.indent; i++)
             text_add_char(out, ' ');
         text_add_bytes(out, line.text.bytes, line.text.length);

@@ -1,3 +1,4 @@
+/* Reads one rule from its JSON, and refuses a faulty one with a message that says why. */
 #include "classify/rule.h"
 
 #include <ctype.h>
@@ -5,7 +6,7 @@
 #include <stdio.h>
 
 #include "base/str.h"
-#include "classify/gate.h"
+#include "classify/keyword_index.h"
 
 enum { DEFAULT_PRIORITY = 100, HIGHEST_PRIORITY = 1000, DEFAULT_NEXT_LINES = 12 };
 enum { FLAG = cJSON_True | cJSON_False };
@@ -117,7 +118,7 @@ static bool parse_choices(Rule *rule, Error *error) {
     int stage = parse_choice(rule, "stage", STAGES, error);
     if (role < 0 || frame < 0 || stage < 0)
         return false;
-    rule->stage = rule->stage ? STAGES[stage] : NULL;
+    rule->stage = json_get(rule->json, "stage") ? stage_named(STAGES[stage]) : STAGE_UNKNOWN;
     rule->role = (Role)role;
     rule->frame = (Frame)frame;
     rule->exclusive |= rule->role == ROLE_TEXT || rule->frame != FRAME_NONE;
@@ -163,7 +164,6 @@ bool rule_parse(const cJSON *json, const char *file, Rule *rule, Error *error) {
     *rule = (Rule){.json = json,
                    .name = name,
                    .tool = json_text(json, "tool"),
-                   .stage = json_text(json, "stage"),
                    .signature = json_text(json, "signature"),
                    .exclusive = json_flag(json, "exclusive"),
                    .quotes = json_flag(json, "quotes"),
@@ -193,7 +193,7 @@ static bool verify_signature(const Rule *rule, Error *error) {
     return sound;
 }
 
-static bool passes_gate(const Rule *rule, const char *line) {
+static bool has_keyword(const Rule *rule, const char *line) {
     const cJSON *keywords = json_get(rule->json, "keywords");
     json_each (keyword, keywords)
         if (strcasestr(line, keyword->valuestring))
@@ -205,14 +205,14 @@ static bool verify_example(Rule *rule, Matcher *matcher, Error *error) {
     const char *example = json_text(rule->json, "example");
     StrList lines = {0};
     strlist_add_split(&lines, example ? example : "", "\r\n");
-    bool matched = false, gated = false;
+    bool matched = false, with_keyword = false;
     vec_each (line, &lines) {
         bool matches = pattern_find(matcher, &rule->pattern, span_of(*line), 0);
         matched |= matches;
-        gated |= matches && passes_gate(rule, *line);
+        with_keyword |= matches && has_keyword(rule, *line);
     }
     strlist_free(&lines);
-    return !example || gated || matcher->fault.status ||
+    return !example || with_keyword || matcher->fault.status ||
            refuse(rule, error, "%s",
                   matched ? "the example holds none of the keywords"
                           : "the pattern matches no line of the example");

@@ -1,6 +1,7 @@
 /* One rule. man/ctsbisect-rules.5 describes each member. */
 #pragma once
 
+#include "base/json.h"
 #include "classify/classes.h"
 #include "classify/pattern.h"
 
@@ -31,7 +32,8 @@ typedef enum {
 /* The strings are borrowed from the JSON. */
 typedef struct {
     const cJSON *json;
-    const char *name, *tool, *stage, *signature;
+    const char *name, *tool, *signature;
+    Stage stage;
     const Class *class;
     Role role;
     Frame frame;

@@ -152,7 +152,7 @@ static int compare_rules(const void *left_rule, const void *right_rule) {
     return (left->order > right->order) - (left->order < right->order);
 }
 
-static bool build_gate(Rules *rules, Error *error) {
+static bool index_keywords(Rules *rules, Error *error) {
     qsort(rules->list.items, rules->list.count, sizeof(Rule), compare_rules);
     rules->keywordless = bitset_new(rules->list.count);
     size_t total = 0;
@@ -164,11 +164,12 @@ static bool build_gate(Rules *rules, Error *error) {
         if ((total += json_count(keywords)) > MOST_KEYWORDS)
             return fail_input(error, "the rules are over the limit of %d keywords", MOST_KEYWORDS);
         json_each (keyword, keywords)
-            gate_add(rules->gate, keyword->valuestring, index);
+            keyword_index_add(rules->keywords, keyword->valuestring, index);
         if (json_first(keywords))
             continue;
         bitset_add(rules->keywordless, index);
-        rules->any_ungated |= rule->role != ROLE_TEXT || rule->frame != FRAME_NONE || rule->quotes;
+        rules->tries_every_line |=
+            rule->role != ROLE_TEXT || rule->frame != FRAME_NONE || rule->quotes;
     }
     return true;
 }
@@ -176,11 +177,11 @@ static bool build_gate(Rules *rules, Error *error) {
 Rules *rules_load(const StrList *files, Error *error) {
     Rules *rules = mem_alloc(1, sizeof *rules);
     matcher_init(&rules->matcher);
-    rules->gate = gate_new();
+    rules->keywords = keyword_index_new();
     rules->documents = json_array();
     if (files)
         strlist_add_all(&rules->files, files);
-    if (add_documents(rules, error) && verify(rules, error) && build_gate(rules, error))
+    if (add_documents(rules, error) && verify(rules, error) && index_keywords(rules, error))
         return rules;
     rules_free(rules);
     return NULL;
@@ -200,7 +201,7 @@ void rules_free(Rules *rules) {
         rule_free(rule);
     vec_free(&rules->list);
     matcher_free(&rules->matcher);
-    gate_free(rules->gate);
+    keyword_index_free(rules->keywords);
     free(rules->keywordless);
     cJSON_Delete(rules->documents);
     strlist_free(&rules->files);

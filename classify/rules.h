@@ -2,15 +2,15 @@
 #pragma once
 
 #include "classify/classify.h"
-#include "classify/gate.h"
+#include "classify/keyword_index.h"
 #include "classify/rule.h"
 
 struct Rules {
     VEC(Rule) list;
     Matcher matcher;
-    Gate *gate;
-    Bitset *keywordless; /* tried wherever another rule is */
-    bool any_ungated;    /* one of those does more than veto, so every line must try them */
-    cJSON *documents;    /* what the rules and terms borrow from */
+    KeywordIndex *keywords;
+    Bitset *keywordless;   /* rules without keywords; tried on a line that has any keyword */
+    bool tries_every_line; /* one of those can find a failure, so every line must try them */
+    cJSON *documents;      /* what the rules and terms borrow from */
     StrList files;
 };

@@ -1,7 +1,8 @@
+/* Collects the evidence of the current section, and makes findings of it when the section ends. */
 #include "classify/section.h"
 
 #include "base/str.h"
-#include "classify/ending.h"
+#include "classify/exit_evidence.h"
 #include "classify/signature.h"
 
 static bool has_class(const Evidence *evidence, const char *class) {
@@ -9,17 +10,18 @@ static bool has_class(const Evidence *evidence, const char *class) {
 }
 
 static void forget_evidence(Section *section) {
-    log_evidence_free(&section->best);
-    log_evidence_free(&section->hint);
+    evidence_clear(&section->best);
+    evidence_clear(&section->hint);
     section->tail_count = 0;
-    cJSON_Delete(section->fired);
-    section->fired = NULL;
+    vec_each (match, &section->fired)
+        free(match->name);
+    vec_free(&section->fired);
     section->has_cause = section->holds_sought = false;
 }
 
 static void forget_cases(Section *section) {
     vec_each (failed, &section->cases)
-        cJSON_Delete(failed->finding);
+        finding_free(failed->finding);
     vec_free(&section->cases);
 }
 
@@ -27,7 +29,7 @@ static void open_section(Sections *sections, SectionKind kind, const char *name)
     Section *section = &sections->section;
     forget_evidence(section);
     forget_cases(section);
-    log_evidence_free(&section->verdict);
+    evidence_clear(&section->verdict);
     free(section->name);
     free(section->running);
     free(section->heading);
@@ -36,12 +38,12 @@ static void open_section(Sections *sections, SectionKind kind, const char *name)
 }
 
 void sections_init(Sections *sections, Matcher *matcher, const LogContext *context) {
-    *sections = (Sections){.matcher = matcher, .context = context, .findings = json_array()};
+    *sections = (Sections){.matcher = matcher, .context = context};
     open_section(sections, context->kind == LOG_EDGE ? SECTION_EDGE : SECTION_LOOSE, NULL);
 }
 
 /* The last thing said, where nothing looked like an error. It borrows the winner's rule. */
-static Evidence last_words(Sections *sections) {
+static Evidence last_lines(Sections *sections) {
     const Section *section = &sections->section;
     Evidence words = {0};
     Text excerpt = {0};
@@ -66,62 +68,63 @@ static Evidence *likeliest_line(Sections *sections) {
     if (section->best.rule->role != ROLE_SYMPTOM || section->best.rule->signature)
         return NULL;
     if (!section->hint.rule && has_class(&section->best, "unknown"))
-        section->hint = last_words(sections);
+        section->hint = last_lines(sections);
     return section->hint.rule ? &section->hint : NULL;
 }
 
-static void explain(cJSON *finding, Section *section, const Rule *winner) {
-    json_each (entry, section->fired)
-        json_set_flag(entry, "won", str_equal(json_text(entry, "name"), winner->name));
-    if (section->fired)
-        json_set(finding, "rules", section->fired);
-    section->fired = NULL;
+static void explain(Finding *finding, const Section *section, const Rule *winner) {
+    vec_each (fired, &section->fired) {
+        RuleMatch *match = mem_alloc(1, sizeof *match);
+        *match = (RuleMatch){str_dup(fired->name), fired->line, fired->priority,
+                             .won = str_equal(fired->name, winner->name)};
+        vec_push(&finding->rules, match);
+    }
 }
 
 /* Uses up the evidence in hand. */
 static FailedCase conclude(Sections *sections, const char *test_case) {
     Section *section = &sections->section;
     bool named_test = section->kind == SECTION_TEST;
-    Setting setting = {.target = named_test ? NULL : section->name,
-                       .test_case = test_case    ? test_case
-                                    : named_test ? section->name
-                                                 : NULL,
-                       .tool = section->tool,
-                       .building = section->kind == SECTION_EDGE,
-                       .guess_category = sections->context->kind == LOG_PASTED};
+    FailureSite site = {.target = named_test ? NULL : section->name,
+                        .test_case = test_case    ? test_case
+                                     : named_test ? section->name
+                                                  : NULL,
+                        .tool = section->tool,
+                        .building = section->kind == SECTION_EDGE,
+                        .guess_category = sections->context->kind == LOG_PASTED};
     FailedCase failed = {
-        finding_new(&section->best, likeliest_line(sections), &setting, sections->matcher),
+        finding_from_evidence(&section->best, likeliest_line(sections), &site, sections->matcher),
         section->best.rule->priority};
     explain(failed.finding, section, section->best.rule);
     forget_evidence(section);
     return failed;
 }
 
-static void report(Sections *sections, cJSON *finding) {
+static void report(Sections *sections, Finding *finding) {
     sections->section.reported = true;
-    sections->section.reported_death |= !finding_is(finding, "test-failure");
-    sections->dropped += !findings_add(sections->findings, finding);
+    sections->section.reported_fatal |= !finding_is(finding, "test-failure");
+    sections->dropped += !findings_merge(&sections->findings, finding);
 }
 
-static const char *case_of(const cJSON *finding) {
-    return cJSON_GetStringValue(json_first(json_get(finding, "cases")));
+static const char *case_of(const Finding *finding) {
+    return finding->cases.count ? finding->cases.items[0] : NULL;
 }
 
-static bool same_case(const cJSON *left, const cJSON *right) {
+static bool same_case(const Finding *left, const Finding *right) {
     return case_of(left) ? str_equal(case_of(left), case_of(right))
-                         : str_equal(json_text(left, "signature"), json_text(right, "signature"));
+                         : str_equal(left->signature, right->signature);
 }
 
 /* A case keeps its first failure, unless a stronger one follows. */
 static void merge_case(FailedCase *known, FailedCase failed) {
     if (failed.priority > known->priority) {
-        cJSON_Delete(known->finding);
+        finding_free(known->finding);
         *known = failed;
         return;
     }
-    if (str_equal(json_text(known->finding, "signature"), json_text(failed.finding, "signature")))
-        json_set_number(known->finding, "count", json_number(known->finding, "count", 1) + 1);
-    cJSON_Delete(failed.finding);
+    if (str_equal(known->finding->signature, failed.finding->signature))
+        known->finding->count++;
+    finding_free(failed.finding);
 }
 
 static void end_case(Sections *sections) {
@@ -132,7 +135,7 @@ static void end_case(Sections *sections) {
     if (sections->context->excused && finding_is(failed.finding, "test-failure") &&
         case_of(failed.finding) &&
         strlist_has(sections->context->excused, case_of(failed.finding))) {
-        cJSON_Delete(failed.finding);
+        finding_free(failed.finding);
         return;
     }
     vec_each (known, &section->cases)
@@ -145,12 +148,12 @@ static void end_case(Sections *sections) {
         vec_push(&section->cases, failed);
     } else {
         sections->dropped++;
-        cJSON_Delete(failed.finding);
+        finding_free(failed.finding);
     }
 }
 
-static bool spoils_other_cases(const cJSON *finding) {
-    return finding_is(finding, "device-error") || class_blames_machine(json_text(finding, "class"));
+static bool spoils_other_cases(const Finding *finding) {
+    return finding_is(finding, "device-error") || class_blames_machine(finding->class);
 }
 
 static void report_cases(Sections *sections) {
@@ -167,8 +170,8 @@ static void report_cases(Sections *sections) {
 }
 
 /* Failed checks do not explain a crash or a hang after them; anything worse does. */
-static bool symptom_is_news(const Section *section) {
-    bool failed = section->reported || section->cases.count, died = section->reported_death;
+static bool symptom_is_unexplained(const Section *section) {
+    bool failed = section->reported || section->cases.count, died = section->reported_fatal;
     vec_each (known, &section->cases)
         died |= !finding_is(known->finding, "test-failure");
     return !failed || (!died && !has_class(&section->best, "test-failure") &&
@@ -177,10 +180,10 @@ static bool symptom_is_news(const Section *section) {
 
 static void keep_if_best_weak(Sections *sections, FailedCase weak) {
     if (sections->weak.finding && sections->weak.priority >= weak.priority) {
-        cJSON_Delete(weak.finding);
+        finding_free(weak.finding);
         return;
     }
-    cJSON_Delete(sections->weak.finding);
+    finding_free(sections->weak.finding);
     sections->weak = weak;
 }
 
@@ -189,18 +192,18 @@ static void promote(Section *section, Evidence *evidence) {
     const Rule *best = section->best.rule, *rule = evidence->rule;
     bool sharper = has_class(&section->best, "unknown") && !has_class(evidence, "unknown");
     if (rule && (!best || rule->priority > best->priority || (sharper && !section->has_cause))) {
-        log_evidence_free(&section->best);
+        evidence_clear(&section->best);
         section->best = *evidence;
         *evidence = (Evidence){0};
     }
-    log_evidence_free(evidence);
+    evidence_clear(evidence);
 }
 
 static void end_run(Sections *sections, const char *test_case) {
     Section *section = &sections->section;
     if (!section->best.rule && section->hint.rule && section->hint.rule->class)
         promote(section, &section->hint);
-    if (section->best.rule && (section->has_cause || symptom_is_news(section))) {
+    if (section->best.rule && (section->has_cause || symptom_is_unexplained(section))) {
         bool weak = !section->has_cause && section->kind == SECTION_LOOSE &&
                     !section->cases.count && !section->reported && !test_case;
         FailedCase failed = conclude(sections, test_case);
@@ -216,9 +219,9 @@ static void end_run(Sections *sections, const char *test_case) {
 static void end_section(Sections *sections, const LogContext *context, const char *test_case) {
     Section *section = &sections->section;
     promote(section, &section->verdict);
-    Ending ending;
+    ExitRule exit_rule;
     if (context) {
-        Evidence evidence = ending_evidence(&ending, context);
+        Evidence evidence = exit_evidence(&exit_rule, context);
         promote(section, &evidence);
     }
     end_run(sections, test_case ? test_case : section->running);
@@ -235,7 +238,7 @@ static void begin_run(Sections *sections, const char *test_case) {
     end_run(sections, section->running);
     section->saw_run = true;
     if (section->kind == SECTION_LOOSE)
-        section->reported = section->reported_death = false;
+        section->reported = section->reported_fatal = false;
     str_set(&section->running, str_dup(test_case));
     str_set(&section->heading, NULL);
 }
@@ -278,9 +281,9 @@ static void enter_frame(Sections *sections, Frame frame, const char *test) {
 void sections_enter(Sections *sections, const Evidence *evidence) {
     Section *section = &sections->section;
     if (sections->context->kind != LOG_EDGE)
-        enter_frame(sections, evidence->rule->frame, json_text(evidence->captures, "case"));
-    const char *target = json_text(evidence->captures, "target");
-    const char *status = json_text(evidence->captures, "status");
+        enter_frame(sections, evidence->rule->frame, captures_get(&evidence->captures, "case"));
+    const char *target = captures_get(&evidence->captures, "target");
+    const char *status = captures_get(&evidence->captures, "status");
     if (target && !section->name)
         section->name = str_dup(target);
     if (status && section->kind == SECTION_EDGE)
@@ -301,7 +304,7 @@ void sections_leave(Sections *sections, Frame frame) {
 static bool is_blank(const Section *section) {
     return section->kind == SECTION_LOOSE && !section->best.rule && !section->hint.rule &&
            !section->verdict.rule && !section->cases.count && !section->name && !section->running &&
-           !section->heading && !section->tool && !section->fired && !section->reported &&
+           !section->heading && !section->tool && !section->fired.count && !section->reported &&
            !section->saw_run;
 }
 
@@ -353,11 +356,11 @@ void sections_weigh(Sections *sections, Evidence *evidence, Reader *reader, cons
     Section *section = &sections->section;
     const Rule *rule = evidence->rule;
     Matcher *matcher = sections->matcher;
-    const char *tool = json_text_or(evidence->captures, "tool", rule->tool ? rule->tool : "");
+    const char *tool = captures_get_or(&evidence->captures, "tool", rule->tool ? rule->tool : "");
     if (*tool && rule->role != ROLE_CAUSE && (!section->tool || rule->role == ROLE_SYMPTOM))
         str_set(&section->tool, str_dup(tool));
     if (rule->role == ROLE_TEXT || section->kind == SECTION_EXPECTED) {
-        log_evidence_free(evidence);
+        evidence_clear(evidence);
         return;
     }
     section->has_cause |= rule->role == ROLE_CAUSE;
@@ -367,7 +370,7 @@ void sections_weigh(Sections *sections, Evidence *evidence, Reader *reader, cons
     else if ((section->holds_sought = is_sought(sections, evidence)))
         slot = best;
     if (slot) {
-        log_evidence_free(slot);
+        evidence_clear(slot);
         *slot = *evidence;
         evidence_read_around(slot, matcher, reader, line);
         if (rule->role == ROLE_CAUSE)
@@ -379,7 +382,7 @@ void sections_weigh(Sections *sections, Evidence *evidence, Reader *reader, cons
         best->count++;
         evidence_add_mentions(best, matcher, reader, line);
     }
-    log_evidence_free(evidence);
+    evidence_clear(evidence);
 }
 
 void sections_note_unmatched(Sections *sections, const Line *line) {
@@ -393,15 +396,11 @@ void sections_note_unmatched(Sections *sections, const Line *line) {
 
 void sections_note_rule(Sections *sections, const Rule *rule, size_t line) {
     Section *section = &sections->section;
-    if (!section->fired)
-        section->fired = json_array();
-    json_each (entry, section->fired)
-        if (str_equal(json_text(entry, "name"), rule->name))
+    vec_each (match, &section->fired)
+        if (str_equal(match->name, rule->name))
             return;
-    cJSON *entry = json_push(section->fired, json_object());
-    json_set_text(entry, "name", rule->name);
-    json_set_number(entry, "line", (double)line);
-    json_set_number(entry, "priority", rule->priority);
+    vec_push(&section->fired,
+             (RuleMatch){str_dup(rule->name), line, (size_t)rule->priority, false});
 }
 
 /* The case that a harness blamed for our signal is the one that hung. */
@@ -412,7 +411,7 @@ static void end_at_time_limit(Sections *sections) {
         section->cases.count ? &section->cases.items[section->cases.count - 1] : NULL;
     if (last && (finding_is(last->finding, "timeout") || finding_is(last->finding, "test-crash"))) {
         str_set(&test_case, str_dup(case_of(last->finding)));
-        cJSON_Delete(last->finding);
+        finding_free(last->finding);
         section->cases.count--;
     }
     if (sections->context->test_case)
@@ -421,28 +420,29 @@ static void end_at_time_limit(Sections *sections) {
         next_section(sections, SECTION_LOOSE, NULL);
     forget_evidence(section);
     report_cases(sections);
-    Ending ending;
-    section->best = ending_evidence(&ending, sections->context);
-    cJSON *earlier = sections->findings;
-    sections->findings = json_array();
+    ExitRule exit_rule;
+    section->best = exit_evidence(&exit_rule, sections->context);
+    Findings earlier = sections->findings;
+    sections->findings = (Findings){0};
     report(sections, conclude(sections, test_case).finding);
-    while (earlier->child)
-        report(sections, cJSON_DetachItemViaPointer(earlier, earlier->child));
-    cJSON_Delete(earlier);
+    vec_each_pointer (finding, &earlier)
+        report(sections, finding);
+    vec_free(&earlier);
     free(test_case);
 }
 
-static void put_unknown_last(cJSON *findings) {
-    cJSON *finding = findings->child;
-    for (size_t left = json_count(findings); left; left--) {
-        cJSON *next = finding->next;
-        if (finding_is(finding, "unknown"))
-            json_push(findings, cJSON_DetachItemViaPointer(findings, finding));
-        finding = next;
+static Findings with_unknown_last(Findings *findings) {
+    Findings known = {0}, unknown = {0};
+    vec_each_pointer (finding, findings) {
+        Findings *list = finding_is(finding, "unknown") ? &unknown : &known;
+        vec_push(list, finding);
     }
+    vec_free(findings);
+    findings_move(&known, &unknown);
+    return known;
 }
 
-cJSON *sections_finish(Sections *sections) {
+Findings sections_finish(Sections *sections) {
     const LogContext *context = sections->context;
     if (context->timed_out)
         end_at_time_limit(sections);
@@ -454,17 +454,14 @@ cJSON *sections_finish(Sections *sections) {
     for (size_t i = 0; i < TAIL_LINES; i++)
         text_free(&sections->tail[i].text);
 
-    cJSON *findings = sections->findings;
-    if (sections->weak.finding && !findings->child)
-        json_push(findings, sections->weak.finding);
+    if (sections->weak.finding && !sections->findings.count)
+        vec_push(&sections->findings, sections->weak.finding);
     else
-        cJSON_Delete(sections->weak.finding);
-    put_unknown_last(findings);
-    if (sections->dropped && findings->child) {
-        char *note = str_format("The log holds %zu more failures than the %d that are kept.",
-                                sections->dropped, MOST_FINDINGS);
-        json_push_text(json_array_at(findings->child, "notes"), note);
-        free(note);
-    }
+        finding_free(sections->weak.finding);
+    Findings findings = with_unknown_last(&sections->findings);
+    if (sections->dropped && findings.count)
+        strlist_take(&findings.items[0]->notes,
+                     str_format("The log holds %zu more failures than the %d that are kept.",
+                                sections->dropped, MOST_FINDINGS));
     return findings;
 }

@@ -2,13 +2,13 @@
  * finding of its strongest evidence, or one for each failed case in it. */
 #pragma once
 
-#include "classify/evidence_finding.h"
+#include "classify/finding_builder.h"
 #include "classify/rules.h"
 
 typedef enum { SECTION_LOOSE, SECTION_EDGE, SECTION_TEST, SECTION_EXPECTED } SectionKind;
 
 typedef struct {
-    cJSON *finding;
+    Finding *finding;
     int priority;
 } FailedCase;
 
@@ -21,12 +21,12 @@ typedef struct {
     int status;
     bool saw_run;   /* so all evidence in hand comes from one run of one program */
     bool has_cause; /* and not symptoms alone */
-    bool reported, reported_death;
+    bool reported, reported_fatal;
     bool holds_sought; /* as its best evidence */
     Evidence best, hint;
     Evidence verdict; /* the line that says that the whole section failed */
     size_t tail_count;
-    cJSON *fired;          /* for --explain */
+    VEC(RuleMatch) fired;  /* for --explain */
     VEC(FailedCase) cases; /* held back, as the run's summary may say that they were expected */
 } Section;
 
@@ -42,7 +42,7 @@ typedef struct {
     const LogContext *context;
     Section section;
     TailLine tail[TAIL_LINES]; /* a ring of the last lines that no rule matched */
-    cJSON *findings;
+    Findings findings;
     FailedCase weak; /* the best that loose symptoms gave: it stands only if nothing else does */
     size_t dropped;
 } Sections;
@@ -57,5 +57,5 @@ void sections_progress(Sections *sections);
 void sections_weigh(Sections *sections, Evidence *evidence, Reader *reader, const Line *line);
 void sections_note_unmatched(Sections *sections, const Line *line);
 void sections_note_rule(Sections *sections, const Rule *rule, size_t line);
-/* The findings, in the light of how the process ended. Frees the rest. */
-cJSON *sections_finish(Sections *sections) NEVER_NULL;
+/* Takes account of how the process ended, and returns the findings. Frees everything else. */
+Findings sections_finish(Sections *sections);

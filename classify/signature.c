@@ -30,12 +30,12 @@ static const char *const *terms_for(const char *group) {
     return str_equal(group, "signal") ? FOR_SIGNAL : FOR_MESSAGE;
 }
 
-char *signature_expand(Matcher *matcher, const char *template, const cJSON *captures) {
+char *signature_expand(Matcher *matcher, const char *template, const Captures *captures) {
     Text out = {0};
     for (const char *open, *close; (open = strstr(template, "${")) && (close = strchr(open, '}'));
          template = close + 1) {
         char *group = str_slice(open + 2, (size_t)(close - open - 2));
-        char *value = scrubbed(matcher, json_text_or(captures, group, ""), terms_for(group));
+        char *value = scrubbed(matcher, captures_get_or(captures, group, ""), terms_for(group));
         text_add_bytes(&out, template, (size_t)(open - template));
         text_add(&out, value);
         free(value);

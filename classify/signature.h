@@ -6,7 +6,7 @@
 enum { LONGEST_SIGNATURE = 300 };
 
 /* `template` with each ${group} replaced by its capture, scrubbed as the group's name asks. */
-char *signature_expand(Matcher *matcher, const char *template, const cJSON *captures) NEVER_NULL;
+char *signature_expand(Matcher *matcher, const char *template, const Captures *captures) NEVER_NULL;
 /* Without paths, addresses, and numbers outside quotes. */
 char *signature_of_message(Matcher *matcher, const char *message) NEVER_NULL;
 /* For a line of unknown form: quoted numbers, times and hashes go too. */

@@ -23,16 +23,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *folder = scratch_new(),
          *path = scratch_put(folder, "log", data + (size > 0), size - (size > 0));
     Error error = {0};
-    cJSON *findings = classify_log(built_in_rules(), path, &context, &error);
-    if (findings ? context.kind != LOG_PASTED && !json_first(findings)
-                 : context.kind != LOG_PASTED || !error.status)
+    Findings findings = {0};
+    if (classify_log(built_in_rules(), path, &context, &findings, &error)
+            ? context.kind != LOG_PASTED && !findings.count
+            : context.kind != LOG_PASTED || !error.status)
         abort();
-    json_each (finding, findings)
-        if (!class_advice(json_text(finding, "class")) ||
-            !is_printable(json_text(finding, "message")) ||
-            !is_printable(json_text(finding, "signature")))
+    vec_each_pointer (finding, &findings)
+        if (!class_advice(finding->class) || !is_printable(finding->message) ||
+            !is_printable(finding->signature))
             abort();
-    cJSON_Delete(findings);
+    findings_free(&findings);
     free(path);
     scratch_free(folder);
     return 0;

@@ -9,12 +9,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     strlist_take(&files, scratch_put(folder, "rules.json", data, size));
     Error error = {0};
     Rules *rules = rules_load(&files, &error);
-    cJSON *findings =
-        rules ? classify_log(rules, files.items[0], &(LogContext){LOG_COMMAND, .status = 1}, &error)
-              : NULL;
-    if (!findings && error.status != EXIT_BAD_INPUT)
+    Findings findings = {0};
+    LogContext failed = {LOG_COMMAND, .status = 1};
+    bool read = rules && classify_log(rules, files.items[0], &failed, &findings, &error);
+    if (!read && error.status != EXIT_BAD_INPUT)
         abort();
-    cJSON_Delete(findings);
+    findings_free(&findings);
     rules_free(rules);
     strlist_free(&files);
     scratch_free(folder);

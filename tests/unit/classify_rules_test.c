@@ -22,10 +22,12 @@ static void every_rule_is_sound_and_has_an_example(void **state) {
     map_free(&names, NULL);
 }
 
-static bool lists_rule(const cJSON *finding, const Rule *rule, bool as_winner) {
-    json_each (entry, json_get(finding, "rules"))
-        if (str_equal(json_text(entry, "name"), rule->name))
-            return !as_winner || json_flag(entry, "won");
+static bool lists_rule(const Findings *findings, const Rule *rule, bool as_winner) {
+    if (!findings->count)
+        return false;
+    vec_each_pointer (match, &findings->items[0]->rules)
+        if (str_equal(match->name, rule->name))
+            return !as_winner || match->won;
     return false;
 }
 
@@ -35,13 +37,13 @@ static void a_rule_with_a_class_wins_its_example(void **state) {
     vec_each (rule, &rules->list) {
         if (!rule->class)
             continue;
-        cJSON *findings = classify_text(rules, example_of(rule), (LogContext){.explain = true});
-        if (!lists_rule(findings->child, rule, true) ||
-            !str_equal(json_text(findings->child, "class"), rule->class->name)) {
+        Findings findings = classify_text(rules, example_of(rule), (LogContext){.explain = true});
+        if (!lists_rule(&findings, rule, true) ||
+            !finding_is(findings_first(&findings), rule->class->name)) {
             print_error("%s lost its example\n", rule->name);
             losers++;
         }
-        cJSON_Delete(findings);
+        findings_free(&findings);
     }
     assert_int_equal(losers, 0);
 }
@@ -52,15 +54,15 @@ static void a_rule_without_a_class_fires_and_finds_nothing(void **state) {
     vec_each (rule, &rules->list) {
         if (rule->class)
             continue;
-        cJSON *pasted = classify_text(rules, example_of(rule), (LogContext){.kind = LOG_PASTED});
-        cJSON *failed =
+        Findings pasted = classify_text(rules, example_of(rule), (LogContext){.kind = LOG_PASTED});
+        Findings failed =
             classify_text(rules, example_of(rule), (LogContext){.kind = LOG_EDGE, .explain = true});
-        if (pasted->child || !lists_rule(failed->child, rule, false)) {
+        if (pasted.count || !lists_rule(&failed, rule, false)) {
             print_error("%s did not claim its example\n", rule->name);
             wrong++;
         }
-        cJSON_Delete(pasted);
-        cJSON_Delete(failed);
+        findings_free(&pasted);
+        findings_free(&failed);
     }
     assert_int_equal(wrong, 0);
 }
@@ -95,9 +97,9 @@ static void no_long_line_exhausts_a_pattern(void **state) {
         size_t length = strcspn(example_of(rule), "\n");
         add_repeated(&log, example_of(rule), length * 2 / 3);
         add_repeated(&log, example_of(rule), length - 1);
-        cJSON *findings = classify_text(rules, log.bytes, (LogContext){.kind = LOG_EDGE});
-        assert_int_equal(json_count(findings), 1);
-        cJSON_Delete(findings);
+        Findings findings = classify_text(rules, log.bytes, (LogContext){.kind = LOG_EDGE});
+        assert_int_equal(findings.count, 1);
+        findings_free(&findings);
         text_free(&log);
     }
 }

@@ -2,7 +2,7 @@
 #include <signal.h>
 
 #include "base/str.h"
-#include "classify/evidence_finding.h"
+#include "classify/finding_builder.h"
 #include "tests/unit/check.h"
 #include "tests/unit/classifying.h"
 
@@ -183,12 +183,11 @@ static void findings_are_capped_but_a_new_class_gets_in(void **state) {
     for (int i = 0; i < 3 * MOST_FINDINGS; i++)
         text_printf(&log, CASE("case %d") CHECK("x"), i);
     text_add(&log, CASE("last") FATAL("SIGSEGV"));
-    cJSON *findings = classify_text(*state, log.bytes, TEST(.signal = SIGSEGV));
-    assert_int_equal(json_count(findings), MOST_FINDINGS);
-    assert_true(finding_is(cJSON_GetArrayItem(findings, MOST_FINDINGS - 1), "test-crash"));
-    assert_non_null(
-        strstr(json_first(json_get(findings->child, "notes"))->valuestring, "201 more"));
-    cJSON_Delete(findings);
+    Findings findings = classify_text(*state, log.bytes, TEST(.signal = SIGSEGV));
+    assert_int_equal(findings.count, MOST_FINDINGS);
+    assert_true(finding_is(findings.items[MOST_FINDINGS - 1], "test-crash"));
+    assert_non_null(strstr(findings.items[0]->notes.items[0], "201 more"));
+    findings_free(&findings);
     text_free(&log);
 }
 

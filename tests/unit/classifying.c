@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/str.h"
 #include "tests/unit/check.h"
 
@@ -17,12 +18,13 @@ int classifying_teardown(void **state) {
     return 0;
 }
 
-cJSON *classify_text(Rules *rules, const char *text, LogContext context) {
+Findings classify_text(Rules *rules, const char *text, LogContext context) {
     int descriptor = memfd_create("log", 0);
     assert_true(file_write_all(descriptor, text, strlen(text)));
     char *path = str_format("/proc/self/fd/%d", descriptor);
     Error error = {0};
-    cJSON *findings = classify_log(rules, path, &context, &error);
+    Findings findings = {0};
+    classify_log(rules, path, &context, &findings, &error);
     free(path);
     close(descriptor);
     assert_string_equal(error.message, "");
@@ -41,12 +43,15 @@ static char *show_value(const cJSON *value) {
     return str_dup(cJSON_IsString(value) ? value->valuestring : cJSON_IsTrue(value) ? "true" : "-");
 }
 
-char *findings_show(cJSON *findings, const char *member) {
+char *findings_show(Findings findings, const char *member) {
     StrList values = {0};
-    json_each (finding, findings)
-        strlist_take(&values, show_value(json_get(finding, member)));
+    vec_each_pointer (finding, &findings) {
+        cJSON *json = struct_to_json(&FINDING_TYPE, finding);
+        strlist_take(&values, show_value(json_get(json, member)));
+        cJSON_Delete(json);
+    }
     char *joined = strlist_join(&values, " | ");
     strlist_free(&values);
-    cJSON_Delete(findings);
+    findings_free(&findings);
     return joined;
 }

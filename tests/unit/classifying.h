@@ -8,9 +8,9 @@ int classifying_setup(void **state);
 int classifying_teardown(void **state);
 
 /* Fails the test unless the log is read. */
-cJSON *classify_text(Rules *rules, const char *text, LogContext context);
-/* One member of each finding, joined by " | "; a list's items by ",". Frees the findings. */
-char *findings_show(cJSON *findings, const char *member);
+Findings classify_text(Rules *rules, const char *text, LogContext context);
+/* One JSON member of each finding, joined by " | "; a list's items by ",". Frees the findings. */
+char *findings_show(Findings findings, const char *member);
 
 #define assert_member(rules, text, context, member, expected)                                      \
     do {                                                                                           \

@@ -8,7 +8,7 @@
 typedef struct {
     Rule rule;
     char signature[32];
-} Ending;
+} ExitRule;
 
 /* What a failed process proves by its signal or exit status alone. */
-Evidence ending_evidence(Ending *ending, const LogContext *context);
+Evidence exit_evidence(ExitRule *exit_rule, const LogContext *context);

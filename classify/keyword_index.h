@@ -6,11 +6,11 @@
 
 enum { SHORTEST_KEYWORD = 4, MOST_KEYWORDS = 60000 };
 
-typedef struct Gate Gate;
+typedef struct KeywordIndex KeywordIndex;
 
-Gate *gate_new(void) NEVER_NULL;
+KeywordIndex *keyword_index_new(void) NEVER_NULL;
 /* The keyword is borrowed. Letter case does not matter. */
-void gate_add(Gate *gate, const char *keyword, size_t rule);
+void keyword_index_add(KeywordIndex *index, const char *keyword, size_t rule);
 /* Adds to `rules`, and tells whether it found any. */
-bool gate_scan(const Gate *gate, Span line, Bitset *rules);
-void gate_free(Gate *gate);
+bool keyword_index_scan(const KeywordIndex *index, Span line, Bitset *rules);
+void keyword_index_free(KeywordIndex *index);
