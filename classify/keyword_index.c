@@ -68,5 +68,5 @@ bool keyword_index_scan(const KeywordIndex *index, Span line, Bitset *rules) {
 void keyword_index_free(KeywordIndex *index) {
     if (index)
         vec_free(&index->keywords);
-    free(number);
+    free(index);
 }
