@@ -39,6 +39,7 @@ typedef struct {
     StrList programs;
     size_t sources;
     double build_seconds, test_seconds;
+    bool build_timed, test_timed; /* this run measured the time, so JSON shows even a zero */
     FlakeRate *flaky;
     char *mark;
     char *unread;
@@ -70,6 +71,7 @@ typedef struct {
 typedef struct {
     StrList tools, variables; /* NAME=VALUE */
     StrList devices;
+    bool devices_listed; /* tests were run, so JSON shows even an empty list of devices */
     char *unread;
 } Environment;
 
@@ -164,6 +166,8 @@ void result_set_inconclusive(Result *result, const char *format, ...) PRINTF_LIK
 void result_add_note(Result *result, const char *format, ...) PRINTF_LIKE(2);
 void result_add_next(Result *result, const char *why, const char *command);
 void result_clear_next(Result *result);
+/* Whether `categories` lists the suite's categories, even if it has none. */
+bool result_lists_categories(const Result *result);
 /* 0 when clean, 1 when isolated and 3 when inconclusive. */
 int result_exit_status(const Result *result);
 
@@ -176,6 +180,8 @@ bool result_save(const char *state, const Result *result, Error *error);
 int64_t result_time(const char *state, const char *command);
 /* Indented JSON with a final newline. */
 char *result_json_text(const Result *result) NEVER_NULL;
+/* A copy in which all text is printable UTF-8, as it would be after writing and reading it. */
+Result *result_printable_copy(const Result *result) NEVER_NULL;
 
 /* Merges the shards of one run, or the configurations of a matrix. Refuses a missing or repeated
  * shard, and shards of different inputs. */
