@@ -1,7 +1,8 @@
 /* ctsbisect narrow: which sources or test cases are behind the last result's findings? */
 #include "bisect/cli/commands.h"
+#include "bisect/cli/narrow_origins.h"
+#include "bisect/cli/report_paths.h"
 #include "bisect/narrow/narrow.h"
-#include "bisect/narrow/origin.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -10,34 +11,42 @@
 #include "bisect/result/result.h"
 
 static char *bundle_folder(const Run *run, const Origins *origins, const Origin *origin) {
-    char *root =
-        run->options->bundle ? path_absolute(run->options->bundle) : path_join(run->logs, "bundle");
+    const char *given = origins->items[0].options.narrow.bundle;
+    char *root = given ? path_absolute(given) : path_join(run->logs, "bundle");
     if (origins->count > 1)
         str_set(&root, str_format("%s/configuration-%td", root, origin - origins->items + 1));
     return root;
 }
 
-static cJSON *inquire(Task *task, Run *run, void *context) {
+static Result *narrow_origin(Task *task, Run run, const Origins *origins, const Origin *origin) {
+    const Options *options = &origin->options;
+    run.settings = &options->run;
+    run.probe = &options->probe;
+    char *folder = bundle_folder(&run, origins, origin);
+    Result *result =
+        narrow_findings(task, &run,
+                        &(NarrowRequest){&options->suite, options->narrow, folder,
+                                         &origin->findings, origin->ran, origin->unfiltered});
+    free(folder);
+    return result;
+}
+
+static Result *narrow_origins(Task *task, Run *run, void *context) {
     const Origins *origins = context;
-    cJSON *results = json_array();
+    Results results = {0};
     vec_each (origin, origins) {
-        Run own = *run;
-        own.options = &origin->options;
-        char *bundle = bundle_folder(run, origins, origin);
-        cJSON *result =
-            run_halted(task, run) ? NULL : narrow_result(task, &own, origin->result, bundle);
+        Result *result = run_halted(task, run) ? NULL : narrow_origin(task, *run, origins, origin);
         if (result)
-            json_push(results, result);
-        free(bundle);
+            vec_push(&results, result);
     }
-    if (json_count(results) > 1)
-        return report_merge_configurations(results);
-    cJSON *only = cJSON_DetachItemFromArray(results, 0);
-    cJSON_Delete(results);
+    if (results.count > 1)
+        return result_merge_configurations(&results);
+    Result *only = results.count ? results.items[0] : NULL;
+    vec_free(&results);
     return only;
 }
 
-static bool check_tools_and_folder(const Options *options, Error *error) {
+static bool check_tools_and_folder(const NarrowSettings *options, Error *error) {
     char *cvise = path_find_program("cvise", NULL);
     StrList names = options->bundle ? folder_list(options->bundle) : (StrList){0};
     if (options->reduce && !cvise)
@@ -53,15 +62,17 @@ static bool check_tools_and_folder(const Options *options, Error *error) {
 
 int narrow_command(const Options *options, Error *error) {
     Origins origins = {0};
-    cJSON *result = NULL;
-    if (check_tools_and_folder(options, error) && origins_load(&origins, options, error))
-        result = run_inquiry(origins.count ? &origins.items[0].options : options, inquire, &origins,
-                             error);
+    Result *result = NULL;
+    if (check_tools_and_folder(&options->narrow, error) && origins_load(&origins, options, error)) {
+        const Options *first = origins.count ? &origins.items[0].options : options;
+        if (options_check_reports(first, error))
+            result = run_session(&first->run, &first->probe, narrow_origins, &origins, error);
+    }
     origins_free(&origins);
     if (!result)
         return error->status;
-    report_deliver(result, options, error);
-    int status = result_is_inconclusive(result) ? EXIT_INCONCLUSIVE : EXIT_CLEAN;
-    cJSON_Delete(result);
+    report_deliver(result, &options->report, error);
+    int status = result->status == RESULT_INCONCLUSIVE ? EXIT_INCONCLUSIVE : EXIT_CLEAN;
+    result_free(result);
     return status;
 }

@@ -1,9 +1,9 @@
 /* A folder for a bug report: what shows the failure, and the report's text. */
 #pragma once
-#include "bisect/narrow/narrow.h"
+#include "bisect/narrow/narrowing.h"
 
 typedef struct {
-    Narrowed *narrowed;
+    Narrowing *narrowing;
     const char *folder;
     bool standalone;  /* reproduce.sh needs the tools, and nothing of the suite */
     bool proven;      /* it showed the failure, from a copy in another folder */
@@ -11,7 +11,7 @@ typedef struct {
     StrList files;    /* the inputs that reproduce.sh reads */
 } Bundle;
 
-void bundle_write(Task *task, Narrowed *narrowed, const char *folder);
+void bundle_write(Task *task, Narrowing *narrowing, const char *folder);
 
 /* For its parts. */
 bool bundle_put(const Bundle *bundle, const char *name, const char *text);
@@ -28,5 +28,5 @@ bool bundle_add_sources(Task *task, Bundle *bundle, const char *script);
 char *bundle_issue(const Bundle *bundle) NEVER_NULL;
 
 /* Whether --reduce was given, and is for this finding. */
-bool reduce_applies(const Narrowed *narrowed);
+bool reduce_applies(const Narrowing *narrowing);
 void reduce_source(Task *task, const Bundle *bundle);

@@ -38,32 +38,32 @@ static bool write_stand_in(const char *real, const char *folder, Error *error) {
 }
 
 /* clang looks in COMPILER_PATH before the CUDA installation. */
-static void repeat_step(Task *task, const Narrowed *narrowed, const Bench *bench) {
-    const Suite *suite = narrowed->narrowing->suite;
-    char *folder = str_shell_word(bench->folder), *output = NULL;
+static void repeat_step(Task *task, const Narrowing *narrowing, const Scratch *scratch) {
+    const Suite *suite = narrowing->session->suite;
+    char *folder = str_shell_word(scratch->folder), *output = NULL;
     Text script = {0};
     text_printf(&script,
                 "%sexport PATH=%s:\"$PATH\" COMPILER_PATH=%s${COMPILER_PATH:+:$COMPILER_PATH}\n",
-                bench->opening, folder, folder);
-    if (narrowed_is(narrowed, "stage", "link")) {
-        char *link = narrow_link_script(narrowed, &narrowed->objects, bench, &output);
+                scratch->setup, folder, folder);
+    if (narrowing->finding->stage == STAGE_LINK) {
+        char *link = narrow_link_script(narrowing, &narrowing->objects, scratch, &output);
         text_add(&script, link);
         free(link);
     } else {
-        output = path_join(bench->folder, "object.o");
-        compile_line_add(&script, &narrowed->line, &narrowed->line.flags, "-c",
-                         narrowed->line.source, output);
+        output = path_join(scratch->folder, "object.o");
+        compile_line_add(&script, &narrowing->line, &narrowing->line.flags, "-c",
+                         narrowing->line.source, output);
     }
-    job_run(task, &(JobSpec){JOB_BUILD, .script = script.bytes, .folder = pieces_folder(suite),
-                             .env = pieces_env(suite), .timeout = suite->spec.step_timeout});
+    job_run(task, &(JobSpec){JOB_BUILD, .script = script.bytes, .folder = single_step_folder(suite),
+                             .env = single_step_env(suite), .timeout = suite->spec.step_timeout});
     text_free(&script);
     free(output);
     free(folder);
 }
 
-static bool take_what_was_kept(Task *task, Bundle *bundle, const char *real, const Bench *bench,
+static bool take_what_was_kept(Task *task, Bundle *bundle, const char *real, const Scratch *scratch,
                                const char *script) {
-    char *ptx = path_join(bench->folder, PTX), *list = path_join(bench->folder, "arguments");
+    char *ptx = path_join(scratch->folder, PTX), *list = path_join(scratch->folder, "arguments");
     char *arguments = file_contents(list, MEGABYTES(1));
     StrList words = {0};
     strlist_add(&words, real);
@@ -84,19 +84,20 @@ static bool take_what_was_kept(Task *task, Bundle *bundle, const char *real, con
 }
 
 bool bundle_add_ptx(Task *task, Bundle *bundle, const char *script) {
-    const Narrowed *narrowed = bundle->narrowed;
-    const Suite *suite = narrowed->narrowing->suite;
-    const char *known = pieces_tool(suite, "ptxas");
-    char *real = known ? str_dup(known)
-                       : path_find_program("ptxas", environment_get(pieces_env(suite), "PATH"));
-    Bench bench = bench_new(narrowed->narrowing);
+    const Narrowing *narrowing = bundle->narrowing;
+    const Suite *suite = narrowing->session->suite;
+    const char *known = single_step_tool(suite, "ptxas");
+    char *real = known
+                     ? str_dup(known)
+                     : path_find_program("ptxas", environment_get(single_step_env(suite), "PATH"));
+    Scratch scratch = scratch_new(narrowing->session);
     bool possible = real &&
-                    (narrowed_is(narrowed, "stage", "link") || narrowed->line.compiler.count) &&
-                    write_stand_in(real, bench.folder, narrowed->narrowing->run->error);
+                    (narrowing->finding->stage == STAGE_LINK || narrowing->line.compiler.count) &&
+                    write_stand_in(real, scratch.folder, narrowing->session->run->error);
     if (possible)
-        repeat_step(task, narrowed, &bench);
-    bool shows = possible && take_what_was_kept(task, bundle, real, &bench, script);
-    bench_free(&bench);
+        repeat_step(task, narrowing, &scratch);
+    bool shows = possible && take_what_was_kept(task, bundle, real, &scratch, script);
+    scratch_free(&scratch);
     free(real);
     return shows;
 }

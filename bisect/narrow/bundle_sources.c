@@ -30,7 +30,7 @@ typedef struct {
 
 /* The word with any file of the suite in it replaced by a copy; NULL for any other path of it. */
 static char *local_word(Packing *packing, const char *word) {
-    const char *start = strstr(word, pieces_folder(packing->suite));
+    const char *start = strstr(word, single_step_folder(packing->suite));
     start = start ? start : strstr(word, packing->suite->spec.source);
     if (!start)
         return str_dup(word);
@@ -79,20 +79,20 @@ static bool write_source(Task *task, const Packing *packing, const CompileLine *
                          const char *name) {
     if (!packing->method->action)
         return bundle_copy_in(packing->bundle, line->source, name);
-    Bench bench = bench_new(packing->bundle->narrowed->narrowing);
-    char *path = path_join(bench.folder, name);
+    Scratch scratch = scratch_new(packing->bundle->narrowing->session);
+    char *path = path_join(scratch.folder, name);
     Text script = {0};
-    text_add(&script, bench.opening);
+    text_add(&script, scratch.setup);
     compile_line_add(&script, line, &line->flags, packing->method->action, line->source, path);
     JobResult result = job_run(task, &(JobSpec){JOB_BUILD, .script = script.bytes,
-                                                .folder = pieces_folder(packing->suite),
-                                                .env = pieces_env(packing->suite),
+                                                .folder = single_step_folder(packing->suite),
+                                                .env = single_step_env(packing->suite),
                                                 .timeout = packing->suite->spec.step_timeout});
     bool written =
         job_passed(&result) && path_exists(path) && bundle_copy_in(packing->bundle, path, name);
     text_free(&script);
     free(path);
-    bench_free(&bench);
+    scratch_free(&scratch);
     return written;
 }
 
@@ -123,8 +123,8 @@ static bool add_compile(Task *task, Packing *packing, const CompileLine *line, S
 /* Shared objects and the build's libraries stay behind. That leaves symbols undefined, which only
  * matters where it hides the failure. */
 static void add_link(Packing *packing, const StrList *objects) {
-    char *script =
-        pieces_link_script(packing->suite, packing->bundle->narrowed->target, objects, "program");
+    char *script = single_step_link_script(packing->suite, packing->bundle->narrowing->target,
+                                           objects, "program");
     StrList words = {0};
     strlist_add_shell_words(&words, strrchr(script, '\n') ? strrchr(script, '\n') : script);
     const char *joint = "";
@@ -134,7 +134,7 @@ static void add_link(Packing *packing, const StrList *objects) {
             continue;
         }
         bool of_build = **word != '/' && !str_equal(*word, "program") &&
-                        path_exists_in(pieces_folder(packing->suite), *word);
+                        path_exists_in(single_step_folder(packing->suite), *word);
         char *local = str_equal(*word, "@program.rsp") ? strlist_command(objects)
                       : of_build                       ? NULL
                                                        : local_word(packing, *word);
@@ -151,16 +151,16 @@ static void add_link(Packing *packing, const StrList *objects) {
 }
 
 static bool pack(Task *task, Packing *packing) {
-    const Narrowed *narrowed = packing->bundle->narrowed;
-    bool linking = narrowed_is(narrowed, "stage", "link"), packed = true;
+    const Narrowing *narrowing = packing->bundle->narrowing;
+    bool linking = narrowing->finding->stage == STAGE_LINK, packed = true;
     StrList objects = {0};
-    vec_each (object, &narrowed->objects) {
-        char *source = pieces_source(packing->suite, *object);
-        char *command = source ? pieces_script(packing->suite, *object) : NULL;
-        CompileLine line = command
-                               ? compile_line_parse(command, source, pieces_folder(packing->suite))
-                               : (CompileLine){0};
-        packed = packed && add_compile(task, packing, linking ? &line : &narrowed->line, &objects);
+    vec_each (object, &narrowing->objects) {
+        char *source = single_step_source(packing->suite, *object);
+        char *command = source ? single_step_script(packing->suite, *object) : NULL;
+        CompileLine line =
+            command ? compile_line_parse(command, source, single_step_folder(packing->suite))
+                    : (CompileLine){0};
+        packed = packed && add_compile(task, packing, linking ? &line : &narrowing->line, &objects);
         compile_line_free(&line);
         free(command);
         free(source);
@@ -180,7 +180,7 @@ static void take_back(const Packing *packing) {
 }
 
 static bool try_method(Task *task, Bundle *bundle, const Method *method, const char *script) {
-    Packing packing = {bundle, bundle->narrowed->narrowing->suite, .method = method};
+    Packing packing = {bundle, bundle->narrowing->session->suite, .method = method};
     bool packed = pack(task, &packing);
     bool kept = packed && (!script || (bundle_put_script(bundle, script, packing.script.bytes) &&
                                        bundle_shows(task, bundle, script)));
@@ -196,7 +196,7 @@ static bool try_method(Task *task, Bundle *bundle, const Method *method, const c
 }
 
 bool bundle_add_sources(Task *task, Bundle *bundle, const char *script) {
-    const Run *run = bundle->narrowed->narrowing->run;
+    const Run *run = bundle->narrowing->session->run;
     for (size_t i = 0; i < COUNT_OF(METHODS) && !run_halted(task, run); i++)
         if (try_method(task, bundle, &METHODS[i], script))
             return true;

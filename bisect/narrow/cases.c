@@ -11,13 +11,13 @@
 enum { MOST_HIDDEN_FAILURES = 20 };
 
 typedef struct {
-    Narrowing *narrowing;
-    Bench bench;
+    NarrowSession *session;
+    Scratch scratch;
     char *path, *making;
     Program program;
-    StrList cases;  /* that are searched */
-    StrList guilty; /* in the program, so far */
-    NarrowedList findings;
+    StrList cases;    /* that are searched */
+    StrList at_fault; /* in the program, so far */
+    NarrowingList findings;
 } Cases;
 
 static void run_program(Task *task, const Probing *probing, void *argument) {
@@ -26,12 +26,12 @@ static void run_program(Task *task, const Probing *probing, void *argument) {
 }
 
 static Verdict run_with(Task *task, const Cases *cases, StrList *arguments, const char *only_case) {
-    Narrowing *narrowing = cases->narrowing;
-    catch2_add_fixed_order(arguments, &narrowing->suite->spec.test_arguments);
+    NarrowSession *session = cases->session;
+    catch2_add_fixed_order(arguments, &session->suite->spec.test_arguments);
     Program program = cases->program;
     program.arguments = arguments;
     program.only_case = only_case;
-    Verdict verdict = probe_with(task, narrowing->run, narrowing->suite, run_program, &program);
+    Verdict verdict = probe_with(task, session->run, session->suite, run_program, &program);
     strlist_free(arguments);
     return verdict;
 }
@@ -44,40 +44,40 @@ static Verdict try_cases(Task *task, void *self, const Bitset *chosen) {
     return verdict;
 }
 
-static bool link_combined(Task *task, Cases *cases, Narrowed *narrowed) {
-    const Suite *suite = cases->narrowing->suite;
-    if (!narrowed_prepare(task, narrowed, false))
+static bool link_combined(Task *task, Cases *cases, Narrowing *narrowing) {
+    const Suite *suite = cases->session->suite;
+    if (!narrowing_prepare(task, narrowing, false))
         return false;
-    StrList objects = pieces_objects(suite, narrowed->target, narrowed->units);
-    cases->making = narrow_link_script(narrowed, &objects, &cases->bench, &cases->path);
+    StrList objects = single_step_objects(suite, narrowing->target, narrowing->units);
+    cases->making = narrow_link_script(narrowing, &objects, &cases->scratch, &cases->path);
     strlist_free(&objects);
-    Verdict verdict = narrowed_try(task, narrowed, cases->making, pieces_folder(suite));
+    Verdict verdict = narrowing_try(task, narrowing, cases->making, single_step_folder(suite));
     bool linked = verdict.outcome == OUTCOME_PASS;
     if (verdict.outcome == OUTCOME_FAIL)
-        narrowed_note(narrowed, "Its categories do not link together now.");
+        narrowing_note(narrowing, "Its categories do not link together now.");
     verdict_free(&verdict);
     return linked;
 }
 
-static bool make_program(Task *task, Cases *cases, Narrowed *narrowed) {
-    const Suite *suite = cases->narrowing->suite;
+static bool make_program(Task *task, Cases *cases, Narrowing *narrowing) {
+    const Suite *suite = cases->session->suite;
     bool builds = suite->spec.kind->builds, made;
-    if (builds && str_equal(narrowed->target, suite->combined)) {
-        made = link_combined(task, cases, narrowed);
+    if (builds && str_equal(narrowing->target, suite->combined)) {
+        made = link_combined(task, cases, narrowing);
     } else {
         cases->path =
-            path_join(builds ? pieces_folder(suite) : suite->spec.source, narrowed->target);
-        made = !builds || narrowed_prepare(task, narrowed, true);
+            path_join(builds ? single_step_folder(suite) : suite->spec.source, narrowing->target);
+        made = !builds || narrowing_prepare(task, narrowing, true);
     }
-    cases->program =
-        (Program){NO_UNIT, narrowed->target, cases->path,
-                  builds ? pieces_program_folder(suite, narrowed->target) : suite->spec.source,
-                  .making = cases->making};
+    cases->program = (Program){NO_UNIT, narrowing->target, cases->path,
+                               builds ? single_step_program_folder(suite, narrowing->target)
+                                      : suite->spec.source,
+                               .making = cases->making};
     return made;
 }
 
-static bool list_cases(Task *task, Cases *cases, Narrowed *narrowed) {
-    const Suite *suite = cases->narrowing->suite;
+static bool list_cases(Task *task, Cases *cases, Narrowing *narrowing) {
+    const Suite *suite = cases->session->suite;
     StrList words = {0}, env = suite_run_env(suite);
     strlist_add(&words, cases->path);
     strlist_add_all(&words, &suite->spec.test_arguments);
@@ -86,7 +86,7 @@ static bool list_cases(Task *task, Cases *cases, Narrowed *narrowed) {
                                                .env = &env, .timeout = suite->spec.test_timeout},
                                      false);
     if (!cases->cases.count && !task_cancelled(task))
-        narrowed_note(narrowed, "The program lists no cases with --list-tests.");
+        narrowing_note(narrowing, "The program lists no cases with --list-tests.");
     strlist_free(&env);
     strlist_free(&words);
     return cases->cases.count > 0;
@@ -101,33 +101,35 @@ static void drop_cases(Cases *cases, const StrList *names) {
     cases->cases = rest;
 }
 
-static bool is_named_by_another(const Narrowed *narrowed, const char *name) {
-    vec_each (other, &narrowed->narrowing->all)
-        if (name && !(*other)->tried && json_has_string(json_get((*other)->finding, "cases"), name))
+static bool is_named_by_another(const Narrowing *narrowing, const char *name) {
+    vec_each (other, &narrowing->session->all)
+        if (name && !(*other)->tried && strlist_has(&(*other)->finding->cases, name))
             return true;
     return false;
 }
 
-static bool narrow_one(Task *task, Cases *cases, Narrowed *narrowed) {
+static bool narrow_one(Task *task, Cases *cases, Narrowing *narrowing) {
     Bitset *hint = bitset_new(cases->cases.count);
-    const char *named = cJSON_GetStringValue(json_first(json_get(narrowed->finding, "cases")));
+    StrList *known = &narrowing->finding->cases;
+    const char *named = known->count ? known->items[0] : NULL;
     for (size_t index = 0; index < cases->cases.count; index++)
         if (str_equal(cases->cases.items[index], named))
             bitset_add(hint, index);
-    narrowed->tried = true;
-    bool needed_later = is_named_by_another(narrowed, named);
-    vec_push(&cases->findings, narrowed);
+    narrowing->tried = true;
+    bool needed_later = is_named_by_another(narrowing, named);
+    vec_push(&cases->findings, narrowing);
     Bitset *fewest =
-        shrink(task, narrowed,
+        shrink(task, narrowing,
                &(ShrinkProblem){"cases", &cases->cases, hint, .probe = try_cases, .self = cases});
     free(hint);
     if (!fewest)
         return false;
     StrList names = shrink_pick(&cases->cases, fewest);
-    json_set_strings(narrowed->finding, "cases", &names);
+    strlist_free(known);
+    strlist_add_all(known, &names);
     vec_each (name, &names)
-        strlist_add_once(&cases->guilty, *name);
-    if (names.count == 1 && narrowed_is(narrowed, "class", "timeout") && !needed_later)
+        strlist_add_once(&cases->at_fault, *name);
+    if (names.count == 1 && finding_is(narrowing->finding, "timeout") && !needed_later)
         drop_cases(cases, &names); /* it would hold up each later run */
     strlist_free(&names);
     free(fewest);
@@ -135,21 +137,22 @@ static bool narrow_one(Task *task, Cases *cases, Narrowed *narrowed) {
 }
 
 static Verdict try_filter(Task *task, Cases *cases) {
-    drop_cases(cases, &cases->guilty);
+    drop_cases(cases, &cases->at_fault);
     if (!cases->cases.count)
         return (Verdict){.outcome = OUTCOME_UNKNOWN};
     StrList arguments = {0};
-    strlist_take(&arguments, catch2_skipping(&cases->guilty));
-    progress_note(cases->narrowing->run->progress, "running the other %zu cases",
-                  cases->cases.count);
+    strlist_take(&arguments, catch2_skipping(&cases->at_fault));
+    progress_note(cases->session->run->progress, "running the other %zu cases", cases->cases.count);
     return run_with(task, cases, &arguments, NULL);
 }
 
 static bool narrow_hidden(Task *task, Cases *cases, const Verdict *verdict) {
-    Narrowed *hidden = narrowed_add(cases->narrowing, json_first(verdict->findings));
-    const Narrowed *first = cases->findings.items[0];
-    json_set(hidden->finding, "categories", json_copy(json_array_at(first->finding, "categories")));
-    narrowed_note(hidden, "It showed once the cases of the program's other failures were skipped.");
+    Narrowing *hidden = narrowing_add(cases->session, findings_first(&verdict->findings));
+    const Narrowing *first = cases->findings.items[0];
+    strlist_free(&hidden->finding->categories);
+    strlist_add_all(&hidden->finding->categories, &first->finding->categories);
+    narrowing_note(hidden,
+                   "It showed once the cases of the program's other failures were skipped.");
     return narrow_one(task, cases, hidden);
 }
 
@@ -160,47 +163,46 @@ static void prove_filter(Task *task, Cases *cases) {
         verdict_free(&verdict);
         verdict = try_filter(task, cases);
     }
-    char *filter = catch2_skipping(&cases->guilty);
-    vec_each (narrowed, &cases->findings) {
-        if (!json_flag((*narrowed)->finding, "narrowed"))
+    char *filter = catch2_skipping(&cases->at_fault);
+    vec_each (narrowing, &cases->findings) {
+        if (!narrowing_done((*narrowing)))
             continue;
         if (verdict.outcome == OUTCOME_PASS)
-            json_set_text((*narrowed)->finding, "filter", filter);
+            str_set(&(*narrowing)->finding->narrow.filter, str_dup(filter));
         else if (verdict_counts(&verdict))
-            narrowed_note(*narrowed, "There is no filter, since %s.",
-                          verdict.outcome == OUTCOME_FAIL
-                              ? "the program still fails without these cases"
-                              : "no other case is left");
+            narrowing_note(*narrowing, "There is no filter, since %s.",
+                           verdict.outcome == OUTCOME_FAIL
+                               ? "the program still fails without these cases"
+                               : "no other case is left");
     }
     free(filter);
     verdict_free(&verdict);
 }
 
-static void narrow_all(Task *task, Cases *cases, const Narrowed *first) {
-    Narrowing *narrowing = cases->narrowing;
-    for (size_t index = 0; index < narrowing->all.count && !run_halted(task, narrowing->run);
-         index++) {
-        Narrowed *other = narrowing->all.items[index];
+static void narrow_all(Task *task, Cases *cases, const Narrowing *first) {
+    NarrowSession *session = cases->session;
+    for (size_t index = 0; index < session->all.count && !run_halted(task, session->run); index++) {
+        Narrowing *other = session->all.items[index];
         if (other == first ||
-            (!other->tried && narrowed_is(other, "stage", "run") &&
+            (!other->tried && other->finding->stage == STAGE_RUN &&
              str_equal(other->target, first->target) && bitset_equal(other->units, first->units)))
             narrow_one(task, cases, other);
     }
-    if (cases->guilty.count && !run_halted(task, narrowing->run))
+    if (cases->at_fault.count && !run_halted(task, session->run))
         prove_filter(task, cases);
 }
 
-bool narrow_cases(Task *task, Narrowed *narrowed) {
-    Cases cases = {narrowed->narrowing, .bench = bench_new(narrowed->narrowing)};
-    bool made = make_program(task, &cases, narrowed),
+bool narrow_cases(Task *task, Narrowing *narrowing) {
+    Cases cases = {narrowing->session, .scratch = scratch_new(narrowing->session)};
+    bool made = make_program(task, &cases, narrowing),
          catch2 = made && catch2_is_program(cases.path);
-    if (catch2 && list_cases(task, &cases, narrowed))
-        narrow_all(task, &cases, narrowed);
-    bench_free(&cases.bench);
+    if (catch2 && list_cases(task, &cases, narrowing))
+        narrow_all(task, &cases, narrowing);
+    scratch_free(&cases.scratch);
     free(cases.path);
     free(cases.making);
     strlist_free(&cases.cases);
-    strlist_free(&cases.guilty);
+    strlist_free(&cases.at_fault);
     vec_free(&cases.findings);
     return catch2 || !made;
 }

@@ -1,5 +1,5 @@
-/* A failed compile has one source already. Where the compiler is at fault, its flags are searched.
- */
+/* Narrows a failed compile. It has one source already, so only its flags can be searched, and that
+ * is worth doing only where the compiler itself is at fault. */
 #include "bisect/narrow/shrink.h"
 #include "build/suites/cmake/single_steps.h"
 
@@ -7,76 +7,78 @@
 #include "base/str.h"
 
 static Verdict try_flags(Task *task, void *self, const Bitset *chosen) {
-    Narrowed *narrowed = self;
-    Bench bench = bench_new(narrowed->narrowing);
-    StrList flags = shrink_pick(&narrowed->line.flags, chosen);
-    char *output = path_join(bench.folder, path_name(narrowed->target));
+    Narrowing *narrowing = self;
+    Scratch scratch = scratch_new(narrowing->session);
+    StrList flags = shrink_pick(&narrowing->line.flags, chosen);
+    char *output = path_join(scratch.folder, path_name(narrowing->target));
     Text script = {0};
-    text_add(&script, bench.opening);
-    compile_line_add(&script, &narrowed->line, &flags, "-c", narrowed->line.source, output);
+    text_add(&script, scratch.setup);
+    compile_line_add(&script, &narrowing->line, &flags, "-c", narrowing->line.source, output);
     Verdict verdict =
-        narrowed_try(task, narrowed, script.bytes, pieces_folder(narrowed->narrowing->suite));
+        narrowing_try(task, narrowing, script.bytes, single_step_folder(narrowing->session->suite));
     text_free(&script);
     free(output);
     strlist_free(&flags);
-    bench_free(&bench);
+    scratch_free(&scratch);
     return verdict;
 }
 
 static void build_object(Task *task, const Probing *probing, void *argument) {
-    pieces_build(task, probing, argument);
+    single_step_build(task, probing, argument);
 }
 
-static bool still_shows(Task *task, Narrowed *narrowed) {
-    Narrowing *narrowing = narrowed->narrowing;
+static bool still_shows(Task *task, Narrowing *narrowing) {
+    NarrowSession *session = narrowing->session;
     Verdict verdict =
-        probe_with(task, narrowing->run, narrowing->suite, build_object, narrowed->target);
-    const cJSON *sighting = narrowed_match(narrowed, &verdict);
-    bool shows = sighting != NULL;
+        probe_with(task, session->run, session->suite, build_object, narrowing->target);
+    const Finding *observed = narrowing_match(narrowing, &verdict);
+    bool shows = observed != NULL;
     if (shows)
-        narrowed_update(narrowed, sighting);
+        narrowing_update(narrowing, observed);
     else if (verdict_counts(&verdict))
-        narrowed_note(narrowed, "It does not show any more; run `ctsbisect categories` again.");
+        narrowing_note(narrowing, "It does not show any more; run `ctsbisect categories` again.");
     verdict_free(&verdict);
     return shows;
 }
 
-static bool blames_compiler(const Narrowed *narrowed) {
-    return narrowed_is(narrowed, "class", "compiler-crash") ||
-           narrowed_is(narrowed, "class", "backend-error") ||
-           narrowed_is(narrowed, "class", "device-tool-error") ||
-           str_starts(json_text_or(narrowed->finding, "class", ""), "ptxas-");
+static bool blames_compiler(const Narrowing *narrowing) {
+    return finding_is(narrowing->finding, "compiler-crash") ||
+           finding_is(narrowing->finding, "backend-error") ||
+           finding_is(narrowing->finding, "device-tool-error") ||
+           str_starts(narrowing_class(narrowing), "ptxas-");
 }
 
-void narrow_compile(Task *task, Narrowed *narrowed) {
-    if (!still_shows(task, narrowed))
+void narrow_compile(Task *task, Narrowing *narrowing) {
+    if (!still_shows(task, narrowing))
         return;
-    const Suite *suite = narrowed->narrowing->suite;
-    char *source = pieces_source(suite, narrowed->target),
-         *command = pieces_script(suite, narrowed->target);
-    json_set_flag(narrowed->finding, "narrowed", true);
+    const Suite *suite = narrowing->session->suite;
+    char *source = single_step_source(suite, narrowing->target),
+         *command = single_step_script(suite, narrowing->target);
+    narrowing->finding->narrow.narrowed = optional_flag(true);
     if (source) {
-        strlist_add(&narrowed->objects, narrowed->target);
-        narrowed->line = compile_line_parse(command, source, pieces_folder(suite));
+        strlist_add(&narrowing->objects, narrowing->target);
+        narrowing->line = compile_line_parse(command, source, single_step_folder(suite));
     }
     free(command);
     free(source);
-    if (!blames_compiler(narrowed))
+    if (!blames_compiler(narrowing))
         return;
-    if (!narrowed->line.compiler.count) {
-        narrowed_note(narrowed,
-                      "Its command is more than one compile, so the flags were not searched.");
+    if (!narrowing->line.compiler.count) {
+        narrowing_note(narrowing,
+                       "Its command is more than one compile, so the flags were not searched.");
         return;
     }
     Bitset *fewest =
-        shrink(task, narrowed,
-               &(ShrinkProblem){"flags", &narrowed->line.flags, .may_be_empty = true,
-                                .all_show = true, .probe = try_flags, .self = narrowed});
+        shrink(task, narrowing,
+               &(ShrinkProblem){"flags", &narrowing->line.flags, .may_be_empty = true,
+                                .all_show = true, .probe = try_flags, .self = narrowing});
     if (!fewest)
         return;
-    StrList flags = shrink_pick(&narrowed->line.flags, fewest);
-    strlist_free(&narrowed->line.flags);
-    narrowed->line.flags = flags;
-    json_set_strings(narrowed->finding, "flags", &flags);
+    StrList flags = shrink_pick(&narrowing->line.flags, fewest);
+    strlist_free(&narrowing->line.flags);
+    narrowing->line.flags = flags;
+    strlist_free(&narrowing->finding->narrow.flags);
+    strlist_add_all(&narrowing->finding->narrow.flags, &flags);
+    narrowing->flags_searched = true;
     free(fewest);
 }

@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "classify/classes.h"
 
 enum { LONGEST_SHOWN_SOURCE = 4096 };
 
@@ -20,14 +19,32 @@ static void add_block(Text *out, const char *lead, const char *text) {
     free(printable);
 }
 
-/* The strings of an array, or an object's members with `between` after their names. */
-static void add_members(Text *out, const char *lead, const cJSON *members, const char *between) {
+static void add_list(Text *out, const char *lead, const StrList *items) {
+    char *lines = strlist_join(items, "\n");
+    add_block(out, lead, lines);
+    free(lines);
+}
+
+static void add_tools(Text *out, const StrList *tools) {
     Text lines = {0};
-    json_each (member, members)
-        if (cJSON_IsString(member))
-            text_printf(&lines, "%s%s%s\n", between ? member->string : "", between ? between : "",
-                        member->valuestring);
-    add_block(out, lead, lines.bytes);
+    vec_each_pointer (tool, tools) {
+        int name = (int)strcspn(tool, "=");
+        text_printf(&lines, "%.*s: %s\n", name, tool, tool + name + (tool[name] != '\0'));
+    }
+    add_block(out, "Tools:", lines.bytes);
+    text_free(&lines);
+}
+
+static void add_culprit(Text *out, const Culprit *culprit) {
+    const char *members[][2] = {{"author", culprit->author},
+                                {"date", culprit->date},
+                                {"subject", culprit->subject},
+                                {"merge", culprit->merge}};
+    Text lines = {0};
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        if (members[i][1])
+            text_printf(&lines, "%s: %s\n", members[i][0], members[i][1]);
+    add_block(out, "That commit:", lines.bytes);
     text_free(&lines);
 }
 
@@ -38,20 +55,18 @@ static void add_file(Text *out, const char *lead, const char *folder, const char
     free(path);
 }
 
-static void add_bug(Text *out, const cJSON *finding) {
+static void add_bug(Text *out, const Finding *finding) {
     text_add(out, "## Describe the bug\n\n");
-    add_block(out, "The failure:",
-              json_text_or(finding, "excerpt", json_text_or(finding, "message", "")));
-    add_members(out, "It shows in these categories of the suite:", json_get(finding, "categories"),
-                NULL);
-    add_members(out, "It takes these sources:", json_get(finding, "sources"), NULL);
-    add_members(out, "It takes these test cases, in this order:", json_get(finding, "cases"), NULL);
-    add_members(out, "It takes these flags:", json_get(finding, "flags"), NULL);
-    add_block(out, "It first shows at this commit:", json_text(finding, "commit"));
-    add_members(out,
-                "That commit:", json_text(finding, "commit") ? json_get(finding, "culprit") : NULL,
-                ": ");
-    add_block(out, "It first shows with this toolchain:", json_text(finding, "toolchain"));
+    add_block(out, "The failure:", finding->excerpt ? finding->excerpt : finding->message);
+    add_list(out, "It shows in these categories of the suite:", &finding->categories);
+    add_list(out, "It takes these sources:", &finding->sources);
+    add_list(out, "It takes these test cases, in this order:", &finding->cases);
+    add_list(out, "It takes these flags:", &finding->narrow.flags);
+    const Regression *regression = &finding->regression;
+    add_block(out, "It first shows at this commit:", regression->commit);
+    if (regression->commit && regression->culprit)
+        add_culprit(out, regression->culprit);
+    add_block(out, "It first shows with this toolchain:", regression->toolchain);
 }
 
 static void add_steps(Text *out, const Bundle *bundle) {
@@ -63,7 +78,7 @@ static void add_steps(Text *out, const Bundle *bundle) {
     char *files = strlist_join(&bundle->files, "\n");
     add_block(out, "The attached inputs:", files);
     free(files);
-    const char *reduced = json_text(bundle->narrowed->finding, "reduced");
+    const char *reduced = bundle->narrowing->finding->narrow.reduced;
     if (reduced)
         add_file(out,
                  "The source as C-Vise reduced it, which `reduced.sh` compiles:", bundle->folder,
@@ -71,17 +86,16 @@ static void add_steps(Text *out, const Bundle *bundle) {
 }
 
 char *bundle_issue(const Bundle *bundle) {
-    const cJSON *finding = bundle->narrowed->finding;
-    const cJSON *environment = json_get(bundle->narrowed->narrowing->result, "environment");
-    const Class *class = class_find(json_text_or(finding, "class", ""));
+    const Finding *finding = bundle->narrowing->finding;
+    const Environment *environment = bundle->narrowing->session->result->environment;
     Text out = {0};
-    text_printf(&out, "# %s\n\n", class ? class->name : "unknown");
-    add_block(&out, "Its signature:", json_text(finding, "signature"));
+    text_printf(&out, "# %s\n\n", narrowing_class(bundle->narrowing));
+    add_block(&out, "Its signature:", finding->signature);
     add_bug(&out, finding);
     add_steps(&out, bundle);
     text_add(&out, "## Environment\n\n");
-    add_members(&out, "Tools:", json_get(environment, "tools"), ": ");
-    add_members(&out, "Variables:", json_get(environment, "variables"), "=");
-    add_members(&out, "Devices:", json_get(environment, "devices"), NULL);
+    add_tools(&out, &environment->tools);
+    add_list(&out, "Variables:", &environment->variables);
+    add_list(&out, "Devices:", &environment->devices);
     return text_take(&out);
 }

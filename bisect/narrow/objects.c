@@ -8,18 +8,18 @@
 #include "base/str.h"
 
 typedef struct {
-    Narrowed *narrowed;
+    Narrowing *narrowing;
     StrList objects;
 } Relinks;
 
-char *narrow_link_script(const Narrowed *narrowed, const StrList *objects, const Bench *bench,
+char *narrow_link_script(const Narrowing *narrowing, const StrList *objects, const Scratch *scratch,
                          char **program) {
-    const Suite *suite = narrowed->narrowing->suite;
-    StrList all = pieces_with_shared(suite, narrowed->target, objects);
-    *program = path_join(bench->folder, path_name(narrowed->target));
-    char *link = pieces_link_script(suite, narrowed->target, &all, *program),
-         *folder = str_shell_word(pieces_folder(suite));
-    char *script = str_format("(cd %s\n%s%s\n) || exit\n", folder, bench->opening, link);
+    const Suite *suite = narrowing->session->suite;
+    StrList all = single_step_with_shared(suite, narrowing->target, objects);
+    *program = path_join(scratch->folder, path_name(narrowing->target));
+    char *link = single_step_link_script(suite, narrowing->target, &all, *program),
+         *folder = str_shell_word(single_step_folder(suite));
+    char *script = str_format("(cd %s\n%s%s\n) || exit\n", folder, scratch->setup, link);
     free(folder);
     free(link);
     strlist_free(&all);
@@ -33,28 +33,28 @@ static void run_program(Task *task, const Probing *probing, void *argument) {
 
 static Verdict try_objects(Task *task, void *self, const Bitset *chosen) {
     const Relinks *relinks = self;
-    Narrowed *narrowed = relinks->narrowed;
-    Narrowing *narrowing = narrowed->narrowing;
-    Bench bench = bench_new(narrowing);
+    Narrowing *narrowing = relinks->narrowing;
+    NarrowSession *session = narrowing->session;
+    Scratch scratch = scratch_new(session);
     StrList objects = shrink_pick(&relinks->objects, chosen);
-    char *path, *script = narrow_link_script(narrowed, &objects, &bench, &path);
-    Verdict verdict = narrowed_try(task, narrowed, script, pieces_folder(narrowing->suite));
-    if (verdict.outcome == OUTCOME_PASS && narrowed_is(narrowed, "stage", "run")) {
+    char *path, *script = narrow_link_script(narrowing, &objects, &scratch, &path);
+    Verdict verdict = narrowing_try(task, narrowing, script, single_step_folder(session->suite));
+    if (verdict.outcome == OUTCOME_PASS && narrowing->finding->stage == STAGE_RUN) {
         verdict_free(&verdict);
-        Program program = {NO_UNIT, narrowed->target, path,
-                           pieces_program_folder(narrowing->suite, narrowed->target),
+        Program program = {NO_UNIT, narrowing->target, path,
+                           single_step_program_folder(session->suite, narrowing->target),
                            .making = script};
-        verdict = probe_with(task, narrowing->run, narrowing->suite, run_program, &program);
+        verdict = probe_with(task, session->run, session->suite, run_program, &program);
     }
     free(script);
     free(path);
     strlist_free(&objects);
-    bench_free(&bench);
+    scratch_free(&scratch);
     return verdict;
 }
 
 static Bitset *named_in_log(const Relinks *relinks) {
-    const char *log = json_text(relinks->narrowed->finding, "excerpt");
+    const char *log = relinks->narrowing->finding->excerpt;
     Bitset *named = bitset_new(relinks->objects.count);
     for (size_t index = 0; log && index < relinks->objects.count; index++)
         if (strstr(log, relinks->objects.items[index]))
@@ -62,33 +62,35 @@ static Bitset *named_in_log(const Relinks *relinks) {
     return named;
 }
 
-static void set_sources(Narrowed *narrowed) {
-    const Suite *suite = narrowed->narrowing->suite;
-    cJSON *sources = json_set(narrowed->finding, "sources", json_array());
-    vec_each (object, &narrowed->objects) {
-        char *source = pieces_source(suite, *object);
+static void set_sources(Narrowing *narrowing) {
+    const Suite *suite = narrowing->session->suite;
+    Finding *finding = narrowing->finding;
+    strlist_free(&finding->sources);
+    vec_each (object, &narrowing->objects) {
+        char *source = single_step_source(suite, *object);
         const char *below = source ? path_below(source, suite->spec.source) : *object;
-        json_push_text(sources, below ? below : source);
+        strlist_add(&finding->sources, below ? below : source);
         free(source);
     }
-    json_set_strings(narrowed->finding, "objects", &narrowed->objects);
-    if (!narrowed->objects.count)
-        narrowed_note(narrowed, "It shows with the shared objects alone.");
+    strlist_free(&finding->narrow.objects);
+    strlist_add_all(&finding->narrow.objects, &narrowing->objects);
+    if (!narrowing->objects.count)
+        narrowing_note(narrowing, "It shows with the shared objects alone.");
 }
 
-void narrow_objects(Task *task, Narrowed *narrowed) {
-    if (!narrowed_prepare(task, narrowed, false))
+void narrow_objects(Task *task, Narrowing *narrowing) {
+    if (!narrowing_prepare(task, narrowing, false))
         return;
-    Relinks relinks = {
-        narrowed, pieces_objects(narrowed->narrowing->suite, narrowed->target, narrowed->units)};
+    Relinks relinks = {narrowing, single_step_objects(narrowing->session->suite, narrowing->target,
+                                                      narrowing->units)};
     Bitset *hint = named_in_log(&relinks);
     Bitset *fewest =
-        shrink(task, narrowed,
+        shrink(task, narrowing,
                &(ShrinkProblem){"objects", &relinks.objects, hint, .may_be_empty = true,
                                 .probe = try_objects, .self = &relinks});
     if (fewest) {
-        narrowed->objects = shrink_pick(&relinks.objects, fewest);
-        set_sources(narrowed);
+        narrowing->objects = shrink_pick(&relinks.objects, fewest);
+        set_sources(narrowing);
     }
     free(fewest);
     free(hint);

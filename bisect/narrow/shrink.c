@@ -1,17 +1,17 @@
-/* Leaving a part out may bring another failure, which hides this one. That counts as "does not
- * show", but then smaller sets can still show it, against what the strategy infers. So after such a
- * probe the answer is checked part by part. */
+/* Leaving a part out may bring another failure, which hides the one that is sought. That counts as
+ * a pass. The set search takes every subset of a passing set to pass as well, which is then no
+ * longer true. So after such a probe, its answer is checked by dropping each part in turn. */
 #include "bisect/narrow/shrink.h"
 #include "bisect/engine/controller.h"
 #include "strategies/sets.h"
 
 typedef struct {
-    Narrowed *narrowed;
+    Narrowing *narrowing;
     const ShrinkProblem *problem;
     Run *run;
     Digest key;
     unsigned repeats;
-    Map seen; /* from ranges of parts to verdicts, as JSON */
+    Map seen; /* from ranges of parts to verdicts */
     bool hidden;
     Bitset *best; /* the fewest parts that showed it, or NULL */
     /* What is being asked: one set, or those that the strategy draws from `members`. */
@@ -60,10 +60,10 @@ static bool wanted(void *self, const Question *question) {
 /* FAIL with just this failure; or PASS, with the finding that hides it if there is one. */
 static Verdict probe_once(Task *task, const Shrinker *shrinker, const Bitset *parts) {
     Verdict verdict = shrinker->problem->probe(task, shrinker->problem->self, parts);
-    cJSON *own = json_copy(narrowed_match(shrinker->narrowed, &verdict));
+    Finding *own = finding_copy(narrowing_match(shrinker->narrowing, &verdict));
     if (own) {
-        cJSON_Delete(verdict.findings);
-        json_push(verdict.findings = json_array(), own);
+        findings_free(&verdict.findings);
+        vec_push(&verdict.findings, own);
     } else if (verdict_counts(&verdict)) {
         verdict.outcome = OUTCOME_PASS;
     }
@@ -71,7 +71,7 @@ static Verdict probe_once(Task *task, const Shrinker *shrinker, const Bitset *pa
                   shrinker->problem->noun,
                   own                         ? "it shows"
                   : !verdict_counts(&verdict) ? "stopped"
-                  : verdict.findings          ? "another failure"
+                  : verdict.findings.count    ? "another failure"
                                               : "pass");
     return verdict;
 }
@@ -79,7 +79,7 @@ static Verdict probe_once(Task *task, const Shrinker *shrinker, const Bitset *pa
 static Verdict probe(Task *task, void *self, const Question *question) {
     const Shrinker *shrinker = self;
     if (map_get(&shrinker->seen, question->name))
-        return verdict_from_json(map_get(&shrinker->seen, question->name));
+        return verdict_copy(map_get(&shrinker->seen, question->name));
     Bitset *parts = parts_asked(shrinker, question);
     Verdict verdict = {.outcome = OUTCOME_PASS};
     bool possible = shrinker->problem->may_be_empty || bitset_count(parts);
@@ -92,17 +92,25 @@ static Verdict probe(Task *task, void *self, const Question *question) {
     return verdict;
 }
 
+static void forget_verdict(void *verdict) {
+    if (verdict)
+        verdict_free(verdict);
+    free(verdict);
+}
+
 static void remember(Shrinker *shrinker, const Bitset *parts, const Verdict *verdict) {
     char *name = bitset_ranges(parts);
-    cJSON_Delete(map_put(&shrinker->seen, name, verdict_to_json(verdict)));
+    Verdict *copy = mem_alloc(1, sizeof *copy);
+    *copy = verdict_copy(verdict);
+    forget_verdict(map_put(&shrinker->seen, name, copy));
     free(name);
-    shrinker->hidden |= verdict->outcome == OUTCOME_PASS && verdict->findings;
+    shrinker->hidden |= verdict->outcome == OUTCOME_PASS && verdict->findings.count;
     if (verdict->outcome != OUTCOME_FAIL ||
         (shrinker->best && bitset_count(shrinker->best) <= bitset_count(parts)))
         return;
     free(shrinker->best);
     shrinker->best = bitset_copy(parts);
-    narrowed_update(shrinker->narrowed, json_first(verdict->findings));
+    narrowing_update(shrinker->narrowing, findings_first(&verdict->findings));
 }
 
 static void observe(void *self, const Question *question, const Verdict *verdict) {
@@ -121,7 +129,7 @@ static void observe(void *self, const Question *question, const Verdict *verdict
 static bool control(Task *task, Shrinker *shrinker) {
     return controller_run(task, shrinker->run,
                           &(Search){shrinker, shrinker->key.hex, false,
-                                    shrinker->run->options->jobs, propose, wanted, probe,
+                                    shrinker->run->settings->jobs, NULL, propose, wanted, probe,
                                     .observe = observe});
 }
 
@@ -134,12 +142,12 @@ static void ask(Task *task, Shrinker *shrinker, const Bitset *parts) {
 static bool search_within(Task *task, Shrinker *shrinker, const Bitset *parts) {
     bitset_each (part, parts)
         vec_push(&shrinker->members, part);
-    const Options *options = shrinker->run->options;
-    shrinker->strategy = set_search_new(&(SetProblem){.count = shrinker->members.count,
-                                                      .first_only = true,
-                                                      .confidence = options->confidence,
-                                                      .slots = options->jobs,
-                                                      .ddmin = options->ddmin});
+    shrinker->strategy =
+        set_search_new(&(SetProblem){.count = shrinker->members.count,
+                                     .first_only = true,
+                                     .confidence = shrinker->run->probe->confidence,
+                                     .slots = shrinker->run->settings->jobs,
+                                     .ddmin = shrinker->run->probe->ddmin});
     control(task, shrinker);
     SetAnswer answer = set_search_answer(shrinker->strategy);
     Bitset *found = answer.sets.count && answer.sets.items[0].minimal
@@ -165,29 +173,22 @@ static void drop_one_by_one(Task *task, Shrinker *shrinker) {
     }
 }
 
-static Digest key_for(const Narrowed *narrowed, const ShrinkProblem *problem) {
-    Digester digester = digester_new();
-    digester_add(&digester, json_text(narrowed->finding, "signature"));
-    digester_add(&digester, narrowed->target);
-    digester_add_list(&digester, problem->parts);
-    return probe_key(narrowed->narrowing->run, narrowed->narrowing->suite,
-                     digester_finish(&digester).hex, true);
+static Digest key_for(const Narrowing *narrowing, const ShrinkProblem *problem) {
+    Digest purpose = DIGEST(key_text(narrowing->finding->signature), key_text(narrowing->target),
+                            key_list(problem->parts));
+    return probe_key(narrowing->session->run, narrowing->session->suite, purpose.hex, true);
 }
 
-static void forget_verdict(void *verdict) {
-    cJSON_Delete(verdict);
-}
-
-Bitset *shrink(Task *task, Narrowed *narrowed, const ShrinkProblem *problem) {
-    Run *run = narrowed->narrowing->run;
-    bool lucky = json_get(narrowed->finding, "flaky") ||
-                 (run->options->flaky && narrowed_is(narrowed, "stage", "run"));
-    Shrinker shrinker = {narrowed, problem, run, key_for(narrowed, problem),
-                         .repeats = lucky ? probe_passes_needed(run) : 1};
+Bitset *shrink(Task *task, Narrowing *narrowing, const ShrinkProblem *problem) {
+    Run *run = narrowing->session->run;
+    bool flaky =
+        narrowing->finding->flaky || (run->probe->flaky && narrowing->finding->stage == STAGE_RUN);
+    Shrinker shrinker = {narrowing, problem, run, key_for(narrowing, problem),
+                         .repeats = flaky ? probe_passes_needed(run) : 1};
     Bitset *all = bitset_full(problem->parts->count);
     if (problem->all_show) {
-        Verdict shown = {OUTCOME_FAIL, .findings = json_array()};
-        json_push(shown.findings, json_copy(narrowed->finding));
+        Verdict shown = {.outcome = OUTCOME_FAIL};
+        vec_push(&shown.findings, finding_copy(narrowing->finding));
         remember(&shrinker, all, &shown);
         verdict_free(&shown);
     }
@@ -200,13 +201,13 @@ Bitset *shrink(Task *task, Narrowed *narrowed, const ShrinkProblem *problem) {
         if (bitset_count(all) < 2 || !search_within(task, &shrinker, all))
             drop_one_by_one(task, &shrinker);
     } else if (!run_halted(task, run)) {
-        narrowed_note(narrowed, "It does not show any more; run `ctsbisect categories` again.");
+        narrowing_note(narrowing, "It does not show any more; run `ctsbisect categories` again.");
     }
     if (run_halted(task, run)) {
         free(shrinker.best);
         shrinker.best = NULL;
     }
-    json_set_flag(narrowed->finding, "narrowed", shrinker.best != NULL);
+    narrowing->finding->narrow.narrowed = optional_flag(shrinker.best != NULL);
     free(all);
     vec_free(&shrinker.members);
     map_free(&shrinker.seen, forget_verdict);
