@@ -1,5 +1,8 @@
-/* Finds the sets of units that fail together, and the least to exclude so that the rest pass.
- * A pure state machine: the same problem and the same order of calls give the same proposals,
+/* Finds the sets of units that fail together, and the least to exclude so that the rest pass. The
+ * caller asks for a probe, tries those units together, and hands the verdict back; several probes
+ * may be in flight. sets/plan.c explains the algorithm.
+ *
+ * It is a pure state machine. The same problem and the same order of calls give the same proposals,
  * which is what lets a search be resumed from the journal. */
 #pragma once
 
@@ -17,7 +20,7 @@ typedef struct {
     const double *loss;       /* what excluding each loses; decides between lists of one length */
     const Bitset *preferred;  /* excluded already: wins between lists of one length and loss */
     const SetList *known;     /* minimal failing sets from an earlier stage, never probed again */
-    bool units_pass_alone;    /* each was seen to */
+    bool units_pass_alone;    /* each unit was seen to pass alone */
     bool first_only;          /* stop at one minimal failing set, and make no exclude list */
     bool confirm; /* probe each minimal set again; if it then passes, go on as with `flaky` */
     bool flaky;   /* a pass may be luck */
@@ -42,7 +45,7 @@ void set_search_free(SetSearch *search);
 /* NULL when nothing more is worth starting now; with none in flight, the search is over. The probe
  * is valid until it is observed. */
 const SetProbe *set_search_propose(SetSearch *search);
-/* False once other verdicts have made a probe in flight moot. */
+/* False once other verdicts have made a probe in flight needless. */
 bool set_search_wants(SetSearch *search, const SetProbe *probe);
 void set_search_observe(SetSearch *search, const SetProbe *probe, const SetVerdict *verdict);
 
@@ -61,8 +64,9 @@ typedef enum {
 
 typedef struct {
     VEC(FailingSet) sets; /* without the `known` ones */
-    /* Also meets every `known` set. Under a limit that a dozen or more units exceed together, it
-     * may hold units that are in none of the sets, and fail for the reason that the largest does.
+    /* It has a member of each set, the `known` ones too. Under a limit that a dozen or more units
+     * exceed together, it may hold units that are in none of the sets, and fail for the reason that
+     * the largest does.
      */
     Bitset *exclude;
     bool verified; /* all the rest was seen to pass together */

@@ -1,4 +1,4 @@
-/* From evidence to an answer. */
+/* Turns the evidence of a set search into its answer. */
 #pragma once
 
 #include "strategies/sets/evidence.h"

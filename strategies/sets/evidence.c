@@ -3,261 +3,265 @@
 
 #include <string.h>
 
-#include "strategies/sets/cover.h"
+#include "strategies/sets/hitting_set.h"
 
-enum { SWAMPING_SIZE = 12 };
+enum { LARGE_SET_SIZE = 12 };
 
-Evidence evidence_new(const SetTerms *terms) {
-    size_t count = terms->problem.count;
-    Evidence evidence = {.terms = terms,
-                         .flaky = terms->problem.flaky,
+Evidence evidence_new(const SetContext *context) {
+    size_t count = context->problem.count;
+    Evidence evidence = {.context = context,
+                         .flaky = context->problem.flaky,
                          .exclude = bitset_new(count),
-                         .familiar = bitset_new(count),
-                         .shunned = bitset_new(count),
-                         .aside = bitset_new(count)};
+                         .conflicting = bitset_new(count),
+                         .last_resort = bitset_new(count),
+                         .unjudgeable = bitset_new(count)};
     evidence_choose_list(&evidence);
     return evidence;
 }
 
 Evidence evidence_copy(const Evidence *evidence) {
     Evidence copy = *evidence;
-    copy.trials.capacity = copy.trials.count + 1;
-    copy.trials.items = mem_resize(NULL, copy.trials.capacity, sizeof(Trial));
-    if (copy.trials.count)
-        memcpy(copy.trials.items, evidence->trials.items, copy.trials.count * sizeof(Trial));
+    copy.probed_sets.capacity = copy.probed_sets.count + 1;
+    copy.probed_sets.items = mem_resize(NULL, copy.probed_sets.capacity, sizeof(ProbedSet));
+    if (copy.probed_sets.count)
+        memcpy(copy.probed_sets.items, evidence->probed_sets.items,
+               copy.probed_sets.count * sizeof(ProbedSet));
     copy.exclude = bitset_copy(evidence->exclude);
-    copy.familiar = bitset_copy(evidence->familiar);
-    copy.shunned = bitset_copy(evidence->shunned);
-    copy.aside = bitset_copy(evidence->aside);
+    copy.conflicting = bitset_copy(evidence->conflicting);
+    copy.last_resort = bitset_copy(evidence->last_resort);
+    copy.unjudgeable = bitset_copy(evidence->unjudgeable);
     return copy;
 }
 
 void evidence_free(Evidence *evidence) {
-    vec_free(&evidence->trials);
+    vec_free(&evidence->probed_sets);
     free(evidence->exclude);
-    free(evidence->familiar);
-    free(evidence->shunned);
-    free(evidence->aside);
+    free(evidence->conflicting);
+    free(evidence->last_resort);
+    free(evidence->unjudgeable);
 }
 
-static bool lies_in(const Trial *part, const Trial *whole) {
+static bool lies_in(const ProbedSet *part, const ProbedSet *whole) {
     return part->size <= whole->size && bitset_within(part->units, whole->units);
 }
 
 void evidence_choose_list(Evidence *evidence) {
-    CoverSets sets = {0};
-    vec_each (known, evidence->terms->problem.known)
+    BorrowedSets sets = {0};
+    vec_each (known, evidence->context->problem.known)
         vec_push(&sets, *known);
-    bitset_clear(evidence->familiar);
+    bitset_clear(evidence->conflicting);
     evidence->found = 0;
-    vec_each (trial, &evidence->trials) {
-        if (!trial->found)
+    vec_each (probed, &evidence->probed_sets) {
+        if (!probed->found)
             continue;
         evidence->found++;
-        vec_push(&sets, trial->units);
-        if (trial->size > 1)
-            bitset_unite(evidence->familiar, trial->units);
+        vec_push(&sets, probed->units);
+        if (probed->size > 1)
+            bitset_unite(evidence->conflicting, probed->units);
     }
-    evidence->shortest = cover_choose(evidence->terms, evidence->shunned, &sets, evidence->exclude);
+    evidence->shortest =
+        hitting_set_choose(evidence->context, evidence->last_resort, &sets, evidence->exclude);
     vec_free(&sets);
 }
 
-static void explain_by(Evidence *evidence, const Trial *found) {
-    vec_each (trial, &evidence->trials)
-        if (trial->failures && !trial->explained)
-            trial->explained = lies_in(found, trial);
+static void explain_by(Evidence *evidence, const ProbedSet *found) {
+    vec_each (probed, &evidence->probed_sets)
+        if (probed->failures && !probed->explained)
+            probed->explained = lies_in(found, probed);
 }
 
-void evidence_accept(Evidence *evidence, Trial *trial) {
+void evidence_accept(Evidence *evidence, ProbedSet *probed) {
     size_t length = bitset_count(evidence->exclude);
-    bool overlaps = bitset_overlaps(trial->units, evidence->familiar);
-    trial->found = true;
-    evidence->dry = 0;
-    explain_by(evidence, trial);
+    bool overlaps = bitset_overlaps(probed->units, evidence->conflicting);
+    probed->found = true;
+    evidence->passes_in_a_row = 0;
+    explain_by(evidence, probed);
     evidence_choose_list(evidence);
     if (overlaps && bitset_count(evidence->exclude) <= length)
-        evidence->waste += (trial->size - 1) * (trial->size - 1);
+        evidence->overlap_cost += (probed->size - 1) * (probed->size - 1);
 }
 
-void evidence_fade(Evidence *evidence, const Trial *trial) {
-    vec_each (other, &evidence->trials)
-        if (trial_is_open(other) && lies_in(trial, other))
-            other->faded = true;
-    evidence->fades++;
-    evidence->dry = 0;
+void evidence_give_up(Evidence *evidence, const ProbedSet *probed) {
+    vec_each (other, &evidence->probed_sets)
+        if (probed_is_unexplained(other) && lies_in(probed, other))
+            other->unrepeatable = true;
+    evidence->unrepeatable_count++;
+    evidence->passes_in_a_row = 0;
 }
 
-/* Takes back the found sets around `smaller`, or all of them if it is NULL. */
-static void reopen(Evidence *evidence, const Trial *smaller) {
+/* Takes back the found sets that are supersets of `smaller`, or all of them if it is NULL. */
+static void reopen(Evidence *evidence, const ProbedSet *smaller) {
     bool changed = false;
-    vec_each (trial, &evidence->trials)
-        if (trial->found && trial != smaller && (!smaller || lies_in(smaller, trial))) {
-            trial->found = false;
+    vec_each (probed, &evidence->probed_sets)
+        if (probed->found && probed != smaller && (!smaller || lies_in(smaller, probed))) {
+            probed->found = false;
             changed = true;
         }
     if (!changed)
         return;
-    vec_each (trial, &evidence->trials)
-        trial->explained = false;
-    vec_each (trial, &evidence->trials)
-        if (trial->found)
-            explain_by(evidence, trial);
+    vec_each (probed, &evidence->probed_sets)
+        probed->explained = false;
+    vec_each (probed, &evidence->probed_sets)
+        if (probed->found)
+            explain_by(evidence, probed);
     evidence_choose_list(evidence);
 }
 
-/* What was inferred so far is now in doubt, so each found set has to earn its place again. */
-static void distrust(Evidence *evidence) {
-    if (evidence->flaky || evidence->erratic)
+/* A set passed although a part of it failed. Either a fault is flaky or the suite is not
+ * monotone. All that was inferred is now in doubt, so each found set has to be proved again. */
+static void handle_contradiction(Evidence *evidence) {
+    if (evidence->flaky || evidence->non_monotone)
         return;
-    if (evidence->terms->problem.confirm)
+    if (evidence->context->problem.confirm)
         evidence->flaky = true;
     else
-        evidence->erratic = evidence->tangled = true;
+        evidence->non_monotone = evidence->too_many_sets = true;
     reopen(evidence, NULL);
 }
 
-static void record_pass(Evidence *evidence, Trial *trial) {
-    trial->passes++;
-    trial->streak++;
+static void record_pass(Evidence *evidence, ProbedSet *probed) {
+    probed->passes++;
+    probed->passes_since_failure++;
     evidence->passes++;
-    evidence->dry++;
-    vec_each (other, &evidence->trials)
-        if (other->failures && lies_in(other, trial)) {
-            trial->contradicted = true;
-            distrust(evidence);
+    evidence->passes_in_a_row++;
+    vec_each (other, &evidence->probed_sets)
+        if (other->failures && lies_in(other, probed)) {
+            probed->contradicted = true;
+            handle_contradiction(evidence);
             return;
         }
 }
 
-static void record_failure(Evidence *evidence, Trial *trial) {
-    trial->failures++;
-    trial->streak = 0;
-    trial->faded = false;
+static void record_failure(Evidence *evidence, ProbedSet *probed) {
+    probed->failures++;
+    probed->passes_since_failure = 0;
+    probed->unrepeatable = false;
     evidence->failures++;
-    evidence->dry = 0;
-    reopen(evidence, trial);
-    vec_each (other, &evidence->trials)
-        if (other->passes && lies_in(trial, other)) {
+    evidence->passes_in_a_row = 0;
+    reopen(evidence, probed);
+    vec_each (other, &evidence->probed_sets)
+        if (other->passes && lies_in(probed, other)) {
             other->contradicted = true;
-            distrust(evidence);
+            handle_contradiction(evidence);
         }
-    if (trial->size == 1 && evidence->terms->problem.units_pass_alone)
-        distrust(evidence);
-    vec_each (other, &evidence->trials)
-        if (other->found && lies_in(other, trial))
-            trial->explained = true;
+    if (probed->size == 1 && evidence->context->problem.units_pass_alone)
+        handle_contradiction(evidence);
+    vec_each (other, &evidence->probed_sets)
+        if (other->found && lies_in(other, probed))
+            probed->explained = true;
 }
 
-/* Many commands refuse an empty list of units, which says nothing about the failure in hand. */
-static bool is_refusal(const Evidence *evidence, const Trial *trial, const char *signature) {
-    if (trial->size || !signature)
+/* Many commands refuse an empty list of units. That is no failure of the suite. */
+static bool is_refusal(const Evidence *evidence, const ProbedSet *probed, const char *signature) {
+    if (probed->size || !signature)
         return false;
     if (evidence->passes && !evidence->flaky)
         return true;
-    vec_each (other, &evidence->trials)
+    vec_each (other, &evidence->probed_sets)
         if (other->failures && other->signature == signature)
             return false;
     return true;
 }
 
 void evidence_record(Evidence *evidence, const SetStep *step, size_t ticket, SetVerdict verdict) {
-    Trial *trial = evidence_trial(evidence, step->units);
-    if (!trial) {
-        vec_push(&evidence->trials,
-                 (Trial){.units = step->units, .size = bitset_count(step->units)});
-        trial = &evidence->trials.items[evidence->trials.count - 1];
+    ProbedSet *probed = evidence_find(evidence, step->units);
+    if (!probed) {
+        vec_push(&evidence->probed_sets,
+                 (ProbedSet){.units = step->units, .size = bitset_count(step->units)});
+        probed = &evidence->probed_sets.items[evidence->probed_sets.count - 1];
     }
     if (verdict.outcome == OUTCOME_PASS) {
         evidence->hints_wrong += step->hinted;
-        record_pass(evidence, trial);
-    } else if (verdict.outcome == OUTCOME_FAIL && !is_refusal(evidence, trial, verdict.signature)) {
+        record_pass(evidence, probed);
+    } else if (verdict.outcome == OUTCOME_FAIL &&
+               !is_refusal(evidence, probed, verdict.signature)) {
         evidence->hints_right += step->hinted;
-        if (!trial->failures) {
-            trial->ticket = ticket;
-            trial->signature = verdict.signature;
-            trial->suspects = verdict.suspects;
-            trial->parts = step->parts;
-            trial->incidental = step->incidental;
+        if (!probed->failures) {
+            probed->ticket = ticket;
+            probed->signature = verdict.signature;
+            probed->suspects = verdict.suspects;
+            probed->parts = step->parts;
+            probed->incidental = step->incidental;
         }
-        record_failure(evidence, trial);
+        record_failure(evidence, probed);
     } else {
         evidence->hints_wrong += step->hinted;
-        trial->unknowns++;
+        probed->unknowns++;
         evidence->unknowns++;
     }
 }
 
-Trial *evidence_trial(const Evidence *evidence, const Bitset *units) {
+ProbedSet *evidence_find(const Evidence *evidence, const Bitset *units) {
     size_t size = bitset_count(units);
-    vec_each (trial, &evidence->trials)
-        if (trial->size == size && bitset_equal(trial->units, units))
-            return trial;
+    vec_each (probed, &evidence->probed_sets)
+        if (probed->size == size && bitset_equal(probed->units, units))
+            return probed;
     return NULL;
 }
 
 size_t evidence_runs(const Evidence *evidence, const Bitset *units) {
-    const Trial *trial = evidence_trial(evidence, units);
-    return trial ? trial_runs(trial) : 0;
+    const ProbedSet *probed = evidence_find(evidence, units);
+    return probed ? probed_runs(probed) : 0;
 }
 
-bool evidence_vouches(const Evidence *evidence, const Trial *trial) {
-    return trial->passes && !trial->contradicted && !evidence->flaky;
+bool evidence_clears_subsets(const Evidence *evidence, const ProbedSet *probed) {
+    return probed->passes && !probed->contradicted && !evidence->flaky;
 }
 
-bool evidence_trusts(const Evidence *evidence, const Trial *trial) {
+bool evidence_believes_pass(const Evidence *evidence, const ProbedSet *probed) {
     if (evidence->flaky)
-        return !trial->contradicted && trial->passes >= evidence->terms->sure_passes;
-    return trial->passes && !trial->failures;
+        return !probed->contradicted && probed->passes >= evidence->context->sure_passes;
+    return probed->passes && !probed->failures;
 }
 
 static bool passed_alone(const Evidence *evidence, const Bitset *units) {
-    return evidence->terms->problem.units_pass_alone && !evidence->flaky &&
+    return evidence->context->problem.units_pass_alone && !evidence->flaky &&
            bitset_count(units) <= 1;
 }
 
 bool evidence_verifies(const Evidence *evidence, const Bitset *units) {
-    const Trial *trial = evidence_trial(evidence, units);
+    const ProbedSet *probed = evidence_find(evidence, units);
     return bitset_next(units, 0) == units->size || passed_alone(evidence, units) ||
-           (trial && evidence_trusts(evidence, trial));
+           (probed && evidence_believes_pass(evidence, probed));
 }
 
-bool evidence_clears(const Evidence *evidence, const Bitset *units) {
-    vec_each (trial, &evidence->trials)
-        if (evidence_vouches(evidence, trial) && bitset_within(units, trial->units))
+bool evidence_implies_pass(const Evidence *evidence, const Bitset *units) {
+    vec_each (probed, &evidence->probed_sets)
+        if (evidence_clears_subsets(evidence, probed) && bitset_within(units, probed->units))
             return true;
     return passed_alone(evidence, units);
 }
 
 bool evidence_holds_known(const Evidence *evidence, const Bitset *units) {
-    vec_each (known, evidence->terms->problem.known)
+    vec_each (known, evidence->context->problem.known)
         if (bitset_within(*known, units))
             return true;
     return false;
 }
 
-bool evidence_condemns(const Evidence *evidence, const Bitset *units) {
-    vec_each (trial, &evidence->trials)
-        if (trial->failures && !trial->faded && bitset_within(trial->units, units))
+bool evidence_implies_failure(const Evidence *evidence, const Bitset *units) {
+    vec_each (probed, &evidence->probed_sets)
+        if (probed->failures && !probed->unrepeatable && bitset_within(probed->units, units))
             return true;
     return evidence_holds_known(evidence, units);
 }
 
-bool evidence_is_news(const Evidence *evidence, const Trial *trial) {
-    vec_each (other, &evidence->trials)
-        if (other->found && (!other->signature || other->signature == trial->signature))
+bool evidence_has_new_signature(const Evidence *evidence, const ProbedSet *probed) {
+    vec_each (other, &evidence->probed_sets)
+        if (other->found && (!other->signature || other->signature == probed->signature))
             return false;
-    return trial->signature != NULL;
+    return probed->signature != NULL;
 }
 
-bool evidence_heeds_hints(const Evidence *evidence) {
+bool evidence_trusts_hints(const Evidence *evidence) {
     return evidence->hints_wrong < 2 + evidence->hints_right + evidence->found / 2;
 }
 
-bool evidence_is_swamped(const Evidence *evidence) {
-    if (!evidence->tangled || evidence->flaky)
+bool failing_sets_too_large(const Evidence *evidence) {
+    if (!evidence->too_many_sets || evidence->flaky)
         return false;
-    vec_each (trial, &evidence->trials)
-        if (trial->found && trial->size >= SWAMPING_SIZE)
+    vec_each (probed, &evidence->probed_sets)
+        if (probed->found && probed->size >= LARGE_SET_SIZE)
             return true;
     return false;
 }

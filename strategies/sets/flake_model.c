@@ -1,4 +1,4 @@
-/* A posterior over a fault's rate, on a grid. */
+/* The posterior over a fault's failure rate is computed on a grid of rates. */
 #include "strategies/sets/flake_model.h"
 
 #include <math.h>
@@ -9,21 +9,21 @@ static double rate_at(size_t index) {
     return 0.1 + 0.9 * ((double)index + 0.5) / RATES;
 }
 
-Showing luck_showing(const Evidence *evidence, const Bitset *units) {
-    Showing showing = {0};
-    vec_each (trial, &evidence->trials)
-        if (bitset_within(units, trial->units)) {
-            showing.failures += trial->failures;
-            showing.passes += trial->passes;
+FlakeCounts flake_counts(const Evidence *evidence, const Bitset *units) {
+    FlakeCounts counts = {0};
+    vec_each (probed, &evidence->probed_sets)
+        if (bitset_within(units, probed->units)) {
+            counts.failures += probed->failures;
+            counts.passes += probed->passes;
         }
-    return showing;
+    return counts;
 }
 
-double luck_of_hiding(Showing showing, size_t passes) {
+double flake_chance_of_passing(FlakeCounts counts, size_t passes) {
     double fit[RATES], best = -INFINITY, hidden = 0, total = 0;
     for (size_t i = 0; i < RATES; i++) {
-        fit[i] = (double)showing.failures * log(rate_at(i)) +
-                 (double)showing.passes * log(1 - rate_at(i));
+        fit[i] =
+            (double)counts.failures * log(rate_at(i)) + (double)counts.passes * log(1 - rate_at(i));
         best = fmax(best, fit[i]);
     }
     for (size_t i = 0; i < RATES; i++) {
@@ -34,9 +34,9 @@ double luck_of_hiding(Showing showing, size_t passes) {
     return hidden / total;
 }
 
-size_t luck_passes_for(double risk) {
+size_t flake_passes_needed(double risk) {
     size_t passes = 1;
-    while (luck_of_hiding((Showing){0}, passes) > risk)
+    while (flake_chance_of_passing((FlakeCounts){0}, passes) > risk)
         passes++;
     return passes;
 }

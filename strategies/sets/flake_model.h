@@ -4,14 +4,14 @@
 
 #include "strategies/sets/evidence.h"
 
-/* The probes that are sure to have held a fault. */
+/* The verdicts of the probes that are sure to have held a fault. */
 typedef struct {
     size_t failures, passes;
-} Showing;
+} FlakeCounts;
 
-/* Of the fault in these units, which failed. */
-Showing luck_showing(const Evidence *evidence, const Bitset *units);
-/* The chance that such a fault stays hidden for `passes` more runs. */
-double luck_of_hiding(Showing showing, size_t passes);
-/* The passes in a row that a fault not yet seen survives with a chance of at most `risk`. */
-size_t luck_passes_for(double risk);
+/* The counts for the fault in these units, which have failed. */
+FlakeCounts flake_counts(const Evidence *evidence, const Bitset *units);
+/* The chance that a fault with these counts passes `passes` more runs in a row. */
+double flake_chance_of_passing(FlakeCounts counts, size_t passes);
+/* How many passes in a row leave a chance of at most `risk` that a fault went unseen. */
+size_t flake_passes_needed(double risk);

@@ -1,135 +1,139 @@
 /* Looks for the next failure among the units that are not excluded, by growing a passing set in
  * steps that fail about half the time. The last step is the whole remainder. */
-#include "strategies/sets/chain.h"
 #include "strategies/sets/plan.h"
+#include "strategies/sets/prefixes.h"
 
 enum {
-    MOST_ASIDE = 8,            /* units left out because nothing can be judged with them */
-    BLIND_PROBES_ALLOWED = 16, /* before a command that has never given a verdict is given up */
+    MOST_UNJUDGEABLE = 8, /* units that may be left out because they prevent a verdict */
+    MOST_PROBES_WITHOUT_VERDICT = 16, /* before a command that never gave one is given up */
 };
 
-/* The smallest failure whose signature no found set accounts for: it holds a further fault. */
-static const Trial *find_lead(const Evidence *evidence, const Bitset *target) {
-    const Trial *lead = NULL;
+/* The smallest failure whose signature no found set accounts for. It holds a further fault. */
+static const ProbedSet *find_further_failure(const Evidence *evidence, const Bitset *target) {
+    const ProbedSet *further = NULL;
     const char *old = NULL;
     Bitset *rest = bitset_new(target->size);
-    vec_each (trial, &evidence->trials) {
-        if (!trial->explained || trial->signature == old || (lead && trial->size >= lead->size))
+    vec_each (probed, &evidence->probed_sets) {
+        if (!probed->explained || probed->signature == old ||
+            (further && probed->size >= further->size))
             continue;
-        if (!evidence_is_news(evidence, trial)) {
-            old = trial->signature;
+        if (!evidence_has_new_signature(evidence, probed)) {
+            old = probed->signature;
             continue;
         }
-        bitset_assign(rest, trial->units);
+        bitset_assign(rest, probed->units);
         bitset_intersect(rest, target);
-        if (!evidence_clears(evidence, rest))
-            lead = trial;
+        if (!evidence_implies_pass(evidence, rest))
+            further = probed;
     }
     free(rest);
-    return lead;
+    return further;
 }
 
-/* The shortest cut that holds all that the chain has of these units. */
-static size_t cut_holding(const Chain *chain, const Bitset *units) {
-    size_t cut = chain->count;
-    while (cut && !bitset_has(units, chain->units[cut - 1]))
-        cut--;
-    return cut;
+/* The length of the shortest prefix that no longer one adds any of these units to. */
+static size_t shortest_holding(const Prefixes *prefixes, const Bitset *units) {
+    size_t length = prefixes->count;
+    while (length && !bitset_has(units, prefixes->units[length - 1]))
+        length--;
+    return length;
 }
 
-/* The shortest cut that was probed without a verdict and may fail, or SIZE_MAX. */
-static size_t first_unknown(const Chain *chain) {
-    for (size_t cut = chain->first; cut < chain->count; cut++)
-        if (chain->appeal[cut] == 0)
-            return cut;
+/* The length of the shortest prefix that may fail but was probed without a verdict, or SIZE_MAX. */
+static size_t first_unknown(const Prefixes *prefixes) {
+    for (size_t length = prefixes->first; length < prefixes->count; length++)
+        if (prefixes->priority[length] == 0)
+            return length;
     return SIZE_MAX;
 }
 
-static SetStep next_block(const Chain *chain, const Trial *lead) {
-    size_t limit = lead ? cut_holding(chain, lead->units) : 0;
-    if (first_unknown(chain) != SIZE_MAX)
+static SetStep next_block(const Prefixes *prefixes, const ProbedSet *further) {
+    size_t limit = further ? shortest_holding(prefixes, further->units) : 0;
+    if (first_unknown(prefixes) != SIZE_MAX)
         return (SetStep){0};
-    if (limit > chain->first)
-        return chain_best(chain, limit, chain->chance[limit] / 0.9);
-    if (limit == chain->first)
-        return set_step(chain_cut(chain, limit), 0.9);
+    if (limit > prefixes->first)
+        return prefixes_best(prefixes, limit, prefixes->chance[limit] / 0.9);
+    if (limit == prefixes->first)
+        return set_step(prefixes_units(prefixes, limit), 0.9);
     /* A pass of everything ends the search, which is worth a worse split. */
-    return chain->chance[chain->count] > 0.7 ? chain_best(chain, chain->count, 1) : (SetStep){0};
+    return prefixes->chance[prefixes->count] > 0.7 ? prefixes_best(prefixes, prefixes->count, 1)
+                                                   : (SetStep){0};
 }
 
-static SetStep explore(const Evidence *evidence, const Chain *chain, const Bitset *target) {
+static SetStep explore(const Evidence *evidence, const Prefixes *prefixes, const Bitset *target) {
     SetStep step = {0};
-    if (!evidence->failures || evidence->flaky || evidence->terms->problem.ddmin)
+    if (!evidence->failures || evidence->flaky || evidence->context->problem.ddmin)
         return set_step(bitset_copy(target), evidence->failures ? 0.2 : 0.8);
-    const Trial *lead = find_lead(evidence, target);
-    if (lead && lead->suspects && evidence_heeds_hints(evidence))
-        step = set_guess(evidence, target, NULL, lead->suspects);
+    const ProbedSet *further = find_further_failure(evidence, target);
+    if (further && further->suspects && evidence_trusts_hints(evidence))
+        step = set_guess(evidence, target, NULL, further->suspects);
     step.hinted = step.units != NULL;
-    if (!step.units && evidence->waste)
-        step = set_guess(evidence, target, NULL, evidence->familiar);
+    if (!step.units && evidence->overlap_cost)
+        step = set_guess(evidence, target, NULL, evidence->conflicting);
     if (!step.units)
-        step = next_block(chain, lead);
-    return step.units ? step : set_step(bitset_copy(target), chain->chance[chain->count]);
+        step = next_block(prefixes, further);
+    return step.units ? step : set_step(bitset_copy(target), prefixes->chance[prefixes->count]);
 }
 
 /* Tries for another list of the same length, whose remainder may get a verdict. */
 static bool change_list(Evidence *evidence) {
-    if (bitset_within(evidence->exclude, evidence->shunned))
+    if (bitset_within(evidence->exclude, evidence->last_resort))
         return false;
-    bitset_unite(evidence->shunned, evidence->exclude);
+    bitset_unite(evidence->last_resort, evidence->exclude);
     evidence_choose_list(evidence);
     return true;
 }
 
-/* Bisects for a unit with which nothing can be judged. No units: it was found and set aside. */
-static SetStep find_obstacle(Evidence *evidence, const Chain *chain) {
-    size_t unknown = first_unknown(chain), first = chain->first;
+/* Bisects for a unit that prevents a verdict. A step without units means that it was found. */
+static SetStep find_unjudgeable_unit(Evidence *evidence, const Prefixes *prefixes) {
+    size_t unknown = first_unknown(prefixes), first = prefixes->first;
     if (unknown == SIZE_MAX)
-        unknown = chain->count;
+        unknown = prefixes->count;
     while (first < unknown) {
         size_t middle = (first + unknown - 1) / 2;
-        Bitset *units = chain_cut(chain, middle);
-        if (!evidence_trial(evidence, units))
+        Bitset *units = prefixes_units(prefixes, middle);
+        if (!evidence_find(evidence, units))
             return set_step(units, 0.3);
         free(units);
         first = middle + 1;
     }
-    bitset_add(evidence->aside, chain->units[unknown - 1]);
+    bitset_add(evidence->unjudgeable, prefixes->units[unknown - 1]);
     return (SetStep){0};
 }
 
 static bool deserves_probe(const Evidence *evidence, const Bitset *units, size_t tries) {
-    const Trial *trial = evidence_trial(evidence, units);
-    return !trial || (trial->unknowns < tries + trial->passes && !trial->failures &&
-                      trial->passes < (evidence->flaky ? evidence->terms->sure_passes : 1));
+    const ProbedSet *probed = evidence_find(evidence, units);
+    return !probed || (probed->unknowns < tries + probed->passes && !probed->failures &&
+                       probed->passes < (evidence->flaky ? evidence->context->sure_passes : 1));
 }
 
-static bool is_obstructed(const Evidence *evidence, const Bitset *target) {
-    const Trial *trial = evidence_trial(evidence, target);
-    return trial && trial->unknowns == trial_runs(trial) &&
-           bitset_count(evidence->aside) < MOST_ASIDE &&
-           (evidence->passes || evidence->failures || evidence->unknowns < BLIND_PROBES_ALLOWED);
+static bool lacks_verdict(const Evidence *evidence, const Bitset *target) {
+    const ProbedSet *probed = evidence_find(evidence, target);
+    return probed && probed->unknowns == probed_runs(probed) &&
+           bitset_count(evidence->unjudgeable) < MOST_UNJUDGEABLE &&
+           (evidence->passes || evidence->failures ||
+            evidence->unknowns < MOST_PROBES_WITHOUT_VERDICT);
 }
 
-/* False if the list or the units set aside changed instead, so that another look is due. */
+/* False if the exclude list or the unjudgeable units changed instead, so that the caller must
+ * try again. */
 static bool try_to_grow(Evidence *evidence, SetStep *step) {
     Bitset *rest = set_remainder(evidence), *target = bitset_copy(rest);
     Bitset *nothing = bitset_new(rest->size);
-    bitset_subtract(target, evidence->aside);
-    Chain chain = chain_new(evidence, target, nothing, NULL);
+    bitset_subtract(target, evidence->unjudgeable);
+    Prefixes prefixes = prefixes_new(evidence, target, nothing, NULL);
     bool whole = bitset_equal(target, rest), settled = true;
     if (evidence_verifies(evidence, target)) {
         if (!evidence_verifies(evidence, rest) && deserves_probe(evidence, rest, 2))
             *step = set_step(bitset_copy(rest), 0.2);
     } else if (deserves_probe(evidence, target, whole ? 2 : 1)) {
-        *step = evidence_trial(evidence, target) ? set_step(bitset_copy(target), 0.15)
-                                                 : explore(evidence, &chain, target);
-    } else if (is_obstructed(evidence, target)) {
+        *step = evidence_find(evidence, target) ? set_step(bitset_copy(target), 0.15)
+                                                : explore(evidence, &prefixes, target);
+    } else if (lacks_verdict(evidence, target)) {
         if (!whole || !change_list(evidence))
-            *step = find_obstacle(evidence, &chain);
+            *step = find_unjudgeable_unit(evidence, &prefixes);
         settled = step->units != NULL;
     }
-    chain_free(&chain);
+    prefixes_free(&prefixes);
     free(nothing);
     free(target);
     free(rest);

@@ -1,21 +1,22 @@
-/* The face of the set search: it owns what callers hand over, and tracks the probes in flight. */
+/* The public calls of the set search. They copy what callers hand over and track the probes in
+ * flight. plan.c has the algorithm. */
 #include <math.h>
 
 #include "base/map.h"
 #include "base/str.h"
-#include "strategies/sets/agenda.h"
 #include "strategies/sets/answer.h"
 #include "strategies/sets/flake_model.h"
+#include "strategies/sets/lookahead.h"
 
 typedef struct {
-    SetProbe probe; /* first, so that a probe leads back to its flight */
+    SetProbe probe; /* first, so that its address is that of the whole */
     SetStep step;
-} Flight;
+} RunningProbe;
 
 struct SetSearch {
-    SetTerms terms;
+    SetContext context;
     Evidence evidence;
-    Agenda agenda; /* empty once the search is over */
+    Lookahead lookahead; /* empty once the search is over */
     size_t tickets;
     double *probe_cost, *loss;
     Bitset *preferred;
@@ -32,7 +33,7 @@ static double *copy_amounts(const double *amounts, size_t count) {
 }
 
 static void copy_problem(SetSearch *search, const SetProblem *given) {
-    SetProblem *problem = &search->terms.problem;
+    SetProblem *problem = &search->context.problem;
     *problem = *given;
     if (given->probe_cost)
         problem->probe_cost = search->probe_cost = copy_amounts(given->probe_cost, given->count);
@@ -46,8 +47,8 @@ static void copy_problem(SetSearch *search, const SetProblem *given) {
     problem->slots = given->slots ? given->slots : 1;
 }
 
-static int by_turn(const void *left_item, const void *right_item, void *context) {
-    const SetProblem *problem = context;
+static int by_probe_order(const void *left_item, const void *right_item, void *argument) {
+    const SetProblem *problem = argument;
     size_t left = *(const size_t *)left_item, right = *(const size_t *)right_item;
     if (bitset_has(problem->preferred, left) != bitset_has(problem->preferred, right))
         return bitset_has(problem->preferred, left) ? 1 : -1;
@@ -56,25 +57,25 @@ static int by_turn(const void *left_item, const void *right_item, void *context)
     return (left > right) - (left < right);
 }
 
-static void order_units(SetTerms *terms) {
-    size_t count = terms->problem.count;
-    terms->order = mem_alloc(count, sizeof(size_t));
-    terms->rank = mem_alloc(count, sizeof(size_t));
+static void order_units(SetContext *context) {
+    size_t count = context->problem.count;
+    context->order = mem_alloc(count, sizeof(size_t));
+    context->rank = mem_alloc(count, sizeof(size_t));
     for (size_t unit = 0; unit < count; unit++)
-        terms->order[unit] = unit;
-    qsort_r(terms->order, count, sizeof(size_t), by_turn, &terms->problem);
+        context->order[unit] = unit;
+    qsort_r(context->order, count, sizeof(size_t), by_probe_order, &context->problem);
     for (size_t place = 0; place < count; place++)
-        terms->rank[terms->order[place]] = place;
+        context->rank[context->order[place]] = place;
 }
 
 SetSearch *set_search_new(const SetProblem *problem) {
     SetSearch *search = mem_alloc(1, sizeof *search);
     copy_problem(search, problem);
-    order_units(&search->terms);
-    search->terms.risk = problem->confidence > 0 ? fmax(1 - problem->confidence, 1e-9) : 0.01;
-    search->terms.sure_passes = luck_passes_for(search->terms.risk / 2);
-    search->evidence = evidence_new(&search->terms);
-    search->agenda = agenda_new(&search->evidence);
+    order_units(&search->context);
+    search->context.risk = problem->confidence > 0 ? fmax(1 - problem->confidence, 1e-9) : 0.01;
+    search->context.sure_passes = flake_passes_needed(search->context.risk / 2);
+    search->evidence = evidence_new(&search->context);
+    search->lookahead = lookahead_new(&search->evidence);
     return search;
 }
 
@@ -87,15 +88,15 @@ static void free_sets(SetList *sets) {
 void set_search_free(SetSearch *search) {
     if (!search)
         return;
-    vec_each (probe, &search->terms.flying) {
+    vec_each (probe, &search->context.in_flight) {
         free((*probe)->units);
         free(*probe);
     }
-    vec_free(&search->terms.flying);
-    free(search->terms.order);
-    free(search->terms.rank);
+    vec_free(&search->context.in_flight);
+    free(search->context.order);
+    free(search->context.rank);
     evidence_free(&search->evidence);
-    agenda_free(&search->agenda);
+    lookahead_free(&search->lookahead);
     free(search->probe_cost);
     free(search->loss);
     free(search->preferred);
@@ -107,32 +108,32 @@ void set_search_free(SetSearch *search) {
 
 static size_t copies_in_flight(const SetSearch *search, const Bitset *units) {
     size_t copies = 0;
-    vec_each (probe, &search->terms.flying)
+    vec_each (probe, &search->context.in_flight)
         copies += bitset_equal((*probe)->units, units);
     return copies;
 }
 
 const SetProbe *set_search_propose(SetSearch *search) {
-    vec_each (item, &search->agenda) {
+    vec_each (item, &search->lookahead) {
         if (copies_in_flight(search, item->step.units) > item->repeat)
             continue;
-        Flight *flight = mem_alloc(1, sizeof *flight);
-        flight->step = item->step;
-        flight->step.units = bitset_copy(item->step.units);
-        flight->probe = (SetProbe){search->tickets++, flight->step.units};
-        vec_push(&search->terms.flying, &flight->probe);
-        return &flight->probe;
+        RunningProbe *running = mem_alloc(1, sizeof *running);
+        running->step = item->step;
+        running->step.units = bitset_copy(item->step.units);
+        running->probe = (SetProbe){search->tickets++, running->step.units};
+        vec_push(&search->context.in_flight, &running->probe);
+        return &running->probe;
     }
     return NULL;
 }
 
 bool set_search_wants(SetSearch *search, const SetProbe *probe) {
-    vec_each (item, &search->agenda)
+    vec_each (item, &search->lookahead)
         if (bitset_equal(item->step.units, probe->units))
             return true;
-    /* It has been paid for in part, so it goes on for as long as its verdict would be news. */
-    return search->agenda.count && !evidence_clears(&search->evidence, probe->units) &&
-           !evidence_condemns(&search->evidence, probe->units);
+    /* It has been paid for in part, so it goes on until its verdict can be inferred. */
+    return search->lookahead.count && !evidence_implies_pass(&search->evidence, probe->units) &&
+           !evidence_implies_failure(&search->evidence, probe->units);
 }
 
 static const char *intern(SetSearch *search, const char *signature) {
@@ -142,38 +143,38 @@ static const char *intern(SetSearch *search, const char *signature) {
     return map_get(&search->signatures, signature);
 }
 
-static void record(SetSearch *search, const Flight *flight, const SetVerdict *given) {
+static void record(SetSearch *search, const RunningProbe *running, const SetVerdict *given) {
     SetVerdict verdict = {.outcome = given->outcome, .signature = intern(search, given->signature)};
     if (given->outcome == OUTCOME_FAIL && given->suspects) {
         Bitset *suspects = bitset_copy(given->suspects);
-        bitset_intersect(suspects, flight->step.units);
+        bitset_intersect(suspects, running->step.units);
         vec_push(&search->kept, suspects);
         verdict.suspects = suspects;
     }
-    vec_push(&search->kept, flight->step.units);
-    evidence_record(&search->evidence, &flight->step, flight->probe.ticket, verdict);
-    agenda_free(&search->agenda);
-    search->agenda = agenda_new(&search->evidence);
+    vec_push(&search->kept, running->step.units);
+    evidence_record(&search->evidence, &running->step, running->probe.ticket, verdict);
+    lookahead_free(&search->lookahead);
+    search->lookahead = lookahead_new(&search->evidence);
 }
 
-static Flight *land(SetTerms *terms, const SetProbe *probe) {
+static RunningProbe *remove_in_flight(SetContext *context, const SetProbe *probe) {
     size_t place = 0;
-    while (terms->flying.items[place] != probe)
+    while (context->in_flight.items[place] != probe)
         place++;
-    Flight *flight = (Flight *)terms->flying.items[place];
-    terms->flying.items[place] = terms->flying.items[--terms->flying.count];
-    return flight;
+    RunningProbe *running = (RunningProbe *)context->in_flight.items[place];
+    context->in_flight.items[place] = context->in_flight.items[--context->in_flight.count];
+    return running;
 }
 
 void set_search_observe(SetSearch *search, const SetProbe *probe, const SetVerdict *verdict) {
-    Flight *flight = land(&search->terms, probe);
+    RunningProbe *running = remove_in_flight(&search->context, probe);
     if (verdict->outcome == OUTCOME_CANCELLED || verdict->outcome == OUTCOME_BROKEN)
-        free(flight->step.units);
+        free(running->step.units);
     else
-        record(search, flight, verdict);
-    free(flight);
+        record(search, running, verdict);
+    free(running);
 }
 
 SetAnswer set_search_answer(SetSearch *search) {
-    return set_answer_from(&search->evidence, !search->agenda.count);
+    return set_answer_from(&search->evidence, !search->lookahead.count);
 }

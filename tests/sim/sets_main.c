@@ -86,7 +86,7 @@ static void plant_weights(SetWorld *world, const void *how) {
     set_world_weigh(world, ((const size_t *)how)[0], ((const size_t *)how)[1]);
 }
 
-static void print_tangles(size_t cases) {
+static void print_overlaps(size_t cases) {
     const struct {
         const char *name;
         size_t count;
@@ -147,7 +147,7 @@ int main(int argc, char **argv) {
     const struct {
         const char *name;
         void (*print)(size_t cases);
-    } tables[] = {{"mix", print_mix}, {"tangles", print_tangles}, {"flaky", print_flaky}};
+    } tables[] = {{"mix", print_mix}, {"overlaps", print_overlaps}, {"flaky", print_flaky}};
     long cases = argc > 1 ? strtol(argv[1], NULL, 10) : 200;
     size_t printed = 0;
     for (size_t i = 0; cases > 0 && i < COUNT_OF(tables); i++)
@@ -156,6 +156,6 @@ int main(int argc, char **argv) {
             tables[i].print((size_t)cases);
         }
     if (!printed)
-        fputs("usage: sets_main [CASES [mix|tangles|flaky]]\n", stderr);
+        fputs("usage: sets_main [CASES [mix|overlaps|flaky]]\n", stderr);
     return !printed || fflush(stdout) ? 2 : 0;
 }

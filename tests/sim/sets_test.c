@@ -221,7 +221,7 @@ static void signatures_tell_faults_apart(void **state) {
                 spend(&shape, (SetWorld){0}, problem, 100).probes);
 }
 
-static void dear_units_are_probed_less(void **state) {
+static void costly_units_are_probed_less(void **state) {
     (void)state;
     double cost[80], blind = 0;
     for (size_t unit = 0; unit < COUNT_OF(cost); unit++)
@@ -358,7 +358,7 @@ int main(void) {
         cmocka_unit_test(two_pairs_lose_their_lesser_members),
         cmocka_unit_test(hints_save_much_and_cost_little),
         cmocka_unit_test(signatures_tell_faults_apart),
-        cmocka_unit_test(dear_units_are_probed_less),
+        cmocka_unit_test(costly_units_are_probed_less),
         cmocka_unit_test(size_limits_end_without_an_enumeration),
         cmocka_unit_test(a_limit_on_the_sum_excludes_the_heaviest),
         cmocka_unit_test(a_size_limit_hides_no_other_fault),

@@ -3,14 +3,14 @@
 #include "tests/sim/sets_claims.h"
 #include "tests/unit/check.h"
 
-static SetRun search_honestly(SetWorld *world, SetProblem problem) {
+static SetRun search_and_check_claims(SetWorld *world, SetProblem problem) {
     SetRun run = set_world_search(world, problem);
     assert_claims_were_seen(&run, &problem);
     return run;
 }
 
 /* The first unit has this outcome whenever the second is missing. */
-static void plant_need(SetWorld *world, Outcome outcome) {
+static void plant_dependency(SetWorld *world, Outcome outcome) {
     PlantedSet *need = set_world_plant(world, set_world_pick(world, 1));
     free(need->unless);
     need->unless = set_world_pick(world, 1);
@@ -33,11 +33,12 @@ static void any_mixture_ends_with_honest_claims(void **state) {
         world.shuffled = true;
         world.own_signatures = set_world_below(&world, 2);
         world.hints = (SetHints)set_world_below(&world, 4);
-        SetRun run = search_honestly(&world, (SetProblem){.slots = 1 + set_world_below(&world, 3),
-                                                          .confirm = !set_world_below(&world, 8),
-                                                          .flaky = !set_world_below(&world, 16),
-                                                          .first_only = !set_world_below(&world, 6),
-                                                          .ddmin = !set_world_below(&world, 6)});
+        SetRun run =
+            search_and_check_claims(&world, (SetProblem){.slots = 1 + set_world_below(&world, 3),
+                                                         .confirm = !set_world_below(&world, 8),
+                                                         .flaky = !set_world_below(&world, 16),
+                                                         .first_only = !set_world_below(&world, 6),
+                                                         .ddmin = !set_world_below(&world, 6)});
         set_run_end(&run, &world);
     }
 }
@@ -46,7 +47,7 @@ static void a_unit_that_needs_another_is_not_blamed(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < 300; seed++) {
         SetWorld world = set_world_new(40, seed);
-        plant_need(&world, OUTCOME_FAIL);
+        plant_dependency(&world, OUTCOME_FAIL);
         set_world_scatter(&world, (const size_t[]){1, 0});
         world.own_signatures = true;
         SetRun run = set_world_solve(&world, (SetProblem){0});
@@ -60,7 +61,7 @@ static void a_unit_that_needs_a_culprit_goes_with_it(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < 300; seed++) {
         SetWorld world = set_world_new(40, seed);
-        plant_need(&world, OUTCOME_FAIL);
+        plant_dependency(&world, OUTCOME_FAIL);
         set_world_plant(&world, bitset_copy(world.faults.items[0].unless));
         world.own_signatures = seed % 2;
         SetRun run = set_world_solve(&world, (SetProblem){.slots = 1 + seed % 3});
@@ -75,7 +76,7 @@ static void a_command_that_always_fails_blames_nobody(void **state) {
     for (size_t i = 0; i < 2 * COUNT_OF(counts); i++) {
         SetWorld world = set_world_new(counts[i / 2], i);
         set_world_plant(&world, bitset_new(world.count));
-        SetRun run = search_honestly(&world, (SetProblem){.flaky = i % 2});
+        SetRun run = search_and_check_claims(&world, (SetProblem){.flaky = i % 2});
         assert_true(set_run_names_faults(&run, &world));
         assert_int_equal(bitset_count(run.answer.exclude), 0);
         assert_false(run.answer.verified);
@@ -100,7 +101,7 @@ static void refusing_an_empty_list_is_no_fault(void **state) {
     PlantedSet *refusal = set_world_plant(&world, bitset_new(20));
     free(refusal->unless);
     refusal->unless = bitset_full(20);
-    SetRun run = search_honestly(&world, (SetProblem){0});
+    SetRun run = search_and_check_claims(&world, (SetProblem){0});
     assert_true(run.answer.verified && !run.answer.doubt);
     assert_true(bitset_equal(run.answer.exclude, world.faults.items[0].units));
     set_run_end(&run, &world);
@@ -113,7 +114,7 @@ static void scattered_unknowns_are_worked_around(void **state) {
         SetWorld world = set_world_new(60, seed);
         set_world_scatter(&world, (const size_t[]){1, 2, 0});
         world.unknown_share = 0.15;
-        SetRun run = search_honestly(&world, (SetProblem){0});
+        SetRun run = search_and_check_claims(&world, (SetProblem){0});
         assert_claims_are_true(&run, &world);
         named += set_run_names_faults(&run, &world);
         settled += !run.answer.doubt;
@@ -131,7 +132,7 @@ static void a_unit_that_cannot_be_judged_is_not_excluded(void **state) {
         SetWorld world = set_world_new(60, seed);
         set_world_scatter(&world, (const size_t[]){1, 1, 0});
         world.faults.items[seed % 2].outcome = OUTCOME_UNKNOWN;
-        SetRun run = search_honestly(&world, (SetProblem){0});
+        SetRun run = search_and_check_claims(&world, (SetProblem){0});
         assert_true(bitset_equal(run.answer.exclude, world.faults.items[1 - seed % 2].units));
         assert_false(run.answer.verified);
         assert_in_range(set_run_end(&run, &world), 1, 40);
@@ -142,7 +143,7 @@ static void a_command_that_never_tells_is_given_up(void **state) {
     (void)state;
     SetWorld world = set_world_new(500, 0);
     world.unknown_share = 1;
-    SetRun run = search_honestly(&world, (SetProblem){0});
+    SetRun run = search_and_check_claims(&world, (SetProblem){0});
     assert_int_equal(run.answer.sets.count + bitset_count(run.answer.exclude), 0);
     assert_false(run.answer.verified);
     assert_in_range(set_run_end(&run, &world), 2, 16);
@@ -155,9 +156,9 @@ static void narrowing_gets_past_other_failures(void **state) {
     for (uint64_t seed = 0; seed < cases; seed++) {
         SetWorld world = set_world_new(60, seed);
         for (size_t needs = 0; needs < 8; needs++)
-            plant_need(&world, OUTCOME_UNKNOWN);
+            plant_dependency(&world, OUTCOME_UNKNOWN);
         set_world_scatter(&world, (const size_t[]){2, 0});
-        SetRun run = search_honestly(&world, (SetProblem){.first_only = true});
+        SetRun run = search_and_check_claims(&world, (SetProblem){.first_only = true});
         assert_int_equal(run.answer.sets.count, 1);
         assert_true(bitset_equal(run.answer.sets.items[0].units, world.faults.items[8].units));
         assert_null(run.answer.doubt);
@@ -178,7 +179,7 @@ static Tally tally_flaky(const SetShape *shape, double rate, SetProblem problem,
         vec_each (fault, &world.faults)
             fault->rate = rate;
         world.shuffled = true;
-        SetRun run = search_honestly(&world, problem);
+        SetRun run = search_and_check_claims(&world, problem);
         if (problem.flaky && !run.answer.doubt)
             assert_true(run.answer.confidence >= problem.confidence && run.answer.confidence < 1);
         tally.named += set_run_names_faults(&run, &world);
@@ -226,7 +227,7 @@ static void a_flaky_machine_blames_nobody(void **state) {
     for (uint64_t seed = 0; seed < 50; seed++) {
         SetWorld world = set_world_new(40, seed);
         set_world_plant(&world, bitset_new(40))->rate = 0.5;
-        SetRun run = search_honestly(&world, FLAKY);
+        SetRun run = search_and_check_claims(&world, FLAKY);
         assert_true(set_run_names_faults(&run, &world));
         assert_int_equal(bitset_count(run.answer.exclude), 0);
         set_run_end(&run, &world);

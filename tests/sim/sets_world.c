@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { RUNAWAY = 20000 }; /* verdicts, after which a search is left unfinished */
+enum { MOST_VERDICTS = 20000 }; /* verdicts, after which a search is left unfinished */
 
 const SetShape SET_MIX[10] = {{80, {1}},    {80, {1, 1, 1}}, {80, {1, 1, 1, 1, 1, 1, 1, 1, 1}},
                               {80, {2}},    {80, {3}},       {80, {1, 1, 2}},
@@ -177,7 +177,7 @@ typedef struct {
 
 typedef VEC(Running) Slots;
 
-static void cancel_moot(SetSearch *search, Slots *slots, SetRun *run) {
+static void cancel_unwanted(SetSearch *search, Slots *slots, SetRun *run) {
     for (size_t i = slots->count; i-- > 0;)
         if (!set_search_wants(search, slots->items[i].probe)) {
             set_search_observe(search, slots->items[i].probe,
@@ -187,7 +187,7 @@ static void cancel_moot(SetSearch *search, Slots *slots, SetRun *run) {
         }
 }
 
-/* Any of those that are due. Their slots are refilled one by one, as a real controller's are. */
+/* Takes any probe that is due to end. Slots are refilled one by one, as a real controller's are. */
 static Running take_finished(SetWorld *world, Slots *slots) {
     size_t chosen = set_world_below(world, slots->count);
     for (size_t i = 0; !world->shuffled && i < slots->count; i++)
@@ -204,7 +204,7 @@ SetRun set_world_search(SetWorld *world, SetProblem problem) {
     SetSearch *search = set_search_new(&problem);
     SetRun run = {0};
     Slots slots = {0};
-    while (run.seen.count < (world->stop_after ? world->stop_after : RUNAWAY)) {
+    while (run.seen.count < (world->stop_after ? world->stop_after : MOST_VERDICTS)) {
         for (const SetProbe *probe;
              slots.count < problem.slots && (probe = set_search_propose(search));)
             vec_push(&slots, (Running){probe, run.rounds + 1});
@@ -216,7 +216,7 @@ SetRun set_world_search(SetWorld *world, SetProblem problem) {
         if (problem.probe_cost)
             run.cost += sum_over(problem.probe_cost, finished.probe->units);
         finish_probe(world, search, finished.probe, &run);
-        cancel_moot(search, &slots, &run);
+        cancel_unwanted(search, &slots, &run);
     }
     run.answer = set_search_answer(search);
     vec_free(&slots);

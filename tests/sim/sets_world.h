@@ -44,7 +44,8 @@ void set_world_free(SetWorld *world);
 size_t set_world_below(SetWorld *world, size_t limit);
 /* Units that were not picked before. */
 Bitset *set_world_pick(SetWorld *world, size_t size);
-/* Takes `units` over. The fault always fails; the pointer holds until the next is planted. */
+/* Takes ownership of `units`. The fault always fails; the pointer holds until the next is planted.
+ */
 PlantedSet *set_world_plant(SetWorld *world, Bitset *units);
 /* Disjoint faults, of the sizes up to a 0. */
 void set_world_scatter(SetWorld *world, const size_t *sizes);
@@ -56,7 +57,7 @@ void set_world_limit(SetWorld *world, size_t together, size_t among);
 void set_world_weigh(SetWorld *world, size_t among, size_t percent);
 /* Any `size` units, picked before or not; fewer if one is drawn twice. */
 Bitset *set_world_draw(SetWorld *world, size_t size);
-/* With every flaky fault showing. */
+/* The verdict on these units if every flaky fault shows. */
 Outcome set_world_truth(const SetWorld *world, const Bitset *units);
 
 /* The problem's count is the world's. */
@@ -74,7 +75,7 @@ typedef struct {
     size_t sizes[10]; /* up to a 0 */
 } SetShape;
 
-/* The shapes by which economy is judged. */
+/* The mix of faults on which probe counts are measured. */
 extern const SetShape SET_MIX[10];
 /* log2 of the number of ways to place the shape's faults: no search can take fewer probes. */
 double set_shape_bits(const SetShape *shape);

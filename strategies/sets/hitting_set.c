@@ -1,39 +1,40 @@
-/* Minimum hitting set. Sets that share no unit are solved apart, each group by a greedy list that
- * branch and bound then improves, within a limit on work. */
-#include "strategies/sets/cover.h"
+/* This is the minimum hitting set problem. A set is "met" once the list has one of its members.
+ * Groups of sets that share no unit are solved separately. Each starts from a greedy list, which
+ * branch and bound then improves within a limit on work. */
+#include "strategies/sets/hitting_set.h"
 
 enum { WORK_LIMIT = 2000000 }; /* units looked at, for one group */
 
 typedef VEC(size_t) Units;
 typedef VEC(Units) Group;
 
-/* Compared in order. */
-enum { LENGTH, SHUNNED, LOSS, UNPREFERRED, EARLINESS, CRITERIA };
+/* The criteria of a cost, the most important first. */
+enum { LENGTH, LAST_RESORT, LOSS, UNPREFERRED, EARLINESS, CRITERIA };
 typedef struct {
     double of[CRITERIA];
-} Price;
+} Cost;
 
 typedef struct {
-    const SetTerms *terms;
-    const Bitset *shunned;
+    const SetContext *context;
+    const Bitset *last_resort;
     Group group;
     Bitset *taken, *banned, *packed, *best;
-    Price best_price;
+    Cost best_cost;
     size_t work;
 } Solver;
 
-static Price price_with(const Solver *solver, Price price, size_t unit) {
-    const SetProblem *problem = &solver->terms->problem;
-    price.of[LENGTH] += 1;
-    price.of[SHUNNED] += bitset_has(solver->shunned, unit);
-    price.of[LOSS] += problem->loss[unit];
-    price.of[UNPREFERRED] += !bitset_has(problem->preferred, unit);
-    /* Without a late unit, the prefixes that have passed stay whole. */
-    price.of[EARLINESS] += (double)(problem->count - solver->terms->rank[unit]);
-    return price;
+static Cost cost_with(const Solver *solver, Cost cost, size_t unit) {
+    const SetProblem *problem = &solver->context->problem;
+    cost.of[LENGTH] += 1;
+    cost.of[LAST_RESORT] += bitset_has(solver->last_resort, unit);
+    cost.of[LOSS] += problem->loss[unit];
+    cost.of[UNPREFERRED] += !bitset_has(problem->preferred, unit);
+    /* Excluding a unit late in the order keeps the prefixes that have passed usable. */
+    cost.of[EARLINESS] += (double)(problem->count - solver->context->rank[unit]);
+    return cost;
 }
 
-static bool cheaper(Price left, Price right) {
+static bool cheaper(Cost left, Cost right) {
     for (size_t i = 0; i < CRITERIA; i++)
         if (left.of[i] < right.of[i] - 1e-9 || left.of[i] > right.of[i] + 1e-9)
             return left.of[i] < right.of[i];
@@ -48,7 +49,7 @@ static size_t members_in(const Units *set, const Bitset *units) {
 }
 
 /* The unit in most unmet sets, or the count of units when all are met. `degree` is left zeroed. */
-static size_t busiest(const Solver *solver, size_t *degree) {
+static size_t most_frequent_unit(const Solver *solver, size_t *degree) {
     size_t none = solver->best->size, best = none;
     vec_each (set, &solver->group) {
         if (members_in(set, solver->best))
@@ -56,8 +57,8 @@ static size_t busiest(const Solver *solver, size_t *degree) {
         vec_each (unit, set) {
             degree[*unit]++;
             if (best == none || degree[*unit] > degree[best] ||
-                (degree[*unit] == degree[best] && cheaper(price_with(solver, (Price){0}, *unit),
-                                                          price_with(solver, (Price){0}, best))))
+                (degree[*unit] == degree[best] &&
+                 cheaper(cost_with(solver, (Cost){0}, *unit), cost_with(solver, (Cost){0}, best))))
                 best = *unit;
         }
     }
@@ -68,21 +69,21 @@ static size_t busiest(const Solver *solver, size_t *degree) {
 }
 
 static void drop_needless(Solver *solver) {
-    solver->best_price = (Price){0};
+    solver->best_cost = (Cost){0};
     bitset_each (unit, solver->best) {
         bitset_remove(solver->best, unit);
         vec_each (set, &solver->group)
             if (!members_in(set, solver->best)) {
                 bitset_add(solver->best, unit);
-                solver->best_price = price_with(solver, solver->best_price, unit);
+                solver->best_cost = cost_with(solver, solver->best_cost, unit);
                 break;
             }
     }
 }
 
-/* Adds the least that unmet sets with no unit in common must cost, and returns the unmet set that
- * leaves the fewest choices. */
-static const Units *bound(Solver *solver, Price *price) {
+/* Adds a lower bound on what the unmet sets will cost: sets with no unit in common each need a
+ * unit of their own. Returns the unmet set that leaves the fewest choices. */
+static const Units *bound(Solver *solver, Cost *cost) {
     const Units *tightest = NULL;
     size_t fewest = SIZE_MAX;
     bitset_clear(solver->packed);
@@ -97,27 +98,27 @@ static const Units *bound(Solver *solver, Price *price) {
         }
         if (members_in(set, solver->packed))
             continue;
-        Price least = {.of[LENGTH] = 1e18};
+        Cost least = {.of[LENGTH] = 1e18};
         vec_each (unit, set) {
             if (bitset_has(solver->banned, *unit))
                 continue;
             bitset_add(solver->packed, *unit);
-            Price with = price_with(solver, *price, *unit);
+            Cost with = cost_with(solver, *cost, *unit);
             least = cheaper(with, least) ? with : least;
         }
-        *price = least;
+        *cost = least;
     }
     return tightest;
 }
 
-static void branch(Solver *solver, Price price) {
-    Price least = price;
+static void branch(Solver *solver, Cost cost) {
+    Cost least = cost;
     const Units *set = bound(solver, &least);
-    if (!cheaper(least, solver->best_price))
+    if (!cheaper(least, solver->best_cost))
         return;
     if (!set) {
         bitset_assign(solver->best, solver->taken);
-        solver->best_price = price;
+        solver->best_cost = cost;
         return;
     }
     Units tried = {0};
@@ -125,7 +126,7 @@ static void branch(Solver *solver, Price price) {
         if (bitset_has(solver->banned, *unit) || solver->work > WORK_LIMIT)
             continue;
         bitset_add(solver->taken, *unit);
-        branch(solver, price_with(solver, price, *unit));
+        branch(solver, cost_with(solver, cost, *unit));
         bitset_remove(solver->taken, *unit);
         bitset_add(solver->banned, *unit);
         vec_push(&tried, *unit);
@@ -137,11 +138,11 @@ static void branch(Solver *solver, Price price) {
 
 static bool solve_group(Solver *solver, size_t *degree) {
     bitset_clear(solver->best);
-    for (size_t unit; (unit = busiest(solver, degree)) < solver->best->size;)
+    for (size_t unit; (unit = most_frequent_unit(solver, degree)) < solver->best->size;)
         bitset_add(solver->best, unit);
     drop_needless(solver);
     solver->work = 0;
-    branch(solver, (Price){0});
+    branch(solver, (Cost){0});
     drop_needless(solver);
     return solver->work <= WORK_LIMIT;
 }
@@ -162,8 +163,8 @@ static void take_group(Solver *solver, Group *rest) {
 }
 
 /* Puts the units that fail alone on the list, and returns the sets that they leave unmet. */
-static Group take_singles(const CoverSets *sets, Bitset *list) {
-    CoverSets larger = {0};
+static Group take_singles(const BorrowedSets *sets, Bitset *list) {
+    BorrowedSets larger = {0};
     vec_each (set, sets) {
         size_t first = bitset_next(*set, 0);
         if (first < list->size && bitset_next(*set, first + 1) == list->size)
@@ -184,12 +185,12 @@ static Group take_singles(const CoverSets *sets, Bitset *list) {
     return rest;
 }
 
-bool cover_choose(const SetTerms *terms, const Bitset *shunned, const CoverSets *sets,
-                  Bitset *list) {
+bool hitting_set_choose(const SetContext *context, const Bitset *last_resort,
+                        const BorrowedSets *sets, Bitset *list) {
     bitset_clear(list);
     Group rest = take_singles(sets, list);
-    Solver solver = {.terms = terms,
-                     .shunned = shunned,
+    Solver solver = {.context = context,
+                     .last_resort = last_resort,
                      .taken = bitset_new(list->size),
                      .banned = bitset_new(list->size),
                      .packed = bitset_new(list->size),
