@@ -1,28 +1,24 @@
-/* `ctsbisect classify [LOG...]`: what went wrong in these logs, or in standard input? */
+/* ctsbisect classify: what went wrong in these logs, or in standard input? */
 #include <unistd.h>
 
 #include "base/str.h"
 #include "bisect/cli/commands.h"
+#include "bisect/cli/report_paths.h"
 #include "bisect/report/report.h"
-#include "bisect/result/result.h"
 #include "classify/classify.h"
 
-static bool add_log(cJSON *findings, Rules *rules, const char *path, bool explain, Error *error) {
-    bool piped = str_equal(path, "-");
-    cJSON *found =
-        classify_log(rules, path, &(LogContext){.kind = LOG_PASTED, .explain = explain}, error);
-    if (!found)
-        return false;
-    while (found->child) {
-        cJSON *finding = json_push(findings, cJSON_DetachItemViaPointer(found, found->child));
-        json_array_at(finding, "categories");
-        json_set_text(finding, "log", piped ? "-" : path);
-    }
-    cJSON_Delete(found);
-    return true;
+static bool add_log(Findings *findings, Rules *rules, const char *path, bool explain,
+                    Error *error) {
+    Findings found = {0};
+    LogContext context = {.kind = LOG_PASTED, .explain = explain};
+    bool read = classify_log(rules, path, &context, &found, error);
+    vec_each_pointer (finding, &found)
+        str_set(&finding->log, str_dup(path));
+    findings_move(findings, &found);
+    return read;
 }
 
-static bool add_logs(cJSON *findings, Rules *rules, const Options *options, Error *error) {
+static bool add_logs(Findings *findings, Rules *rules, const Options *options, Error *error) {
     if (!options->operands.count && isatty(STDIN_FILENO))
         return fail_input(error, "name a log or pipe one in; `classify -` reads the terminal");
     if (!options->operands.count)
@@ -34,17 +30,17 @@ static bool add_logs(cJSON *findings, Rules *rules, const Options *options, Erro
 }
 
 int classify_command(const Options *options, Error *error) {
-    Rules *rules = report_check_options(options, error) ? rules_load(&options->rules, error) : NULL;
+    Rules *rules =
+        options_check_reports(options, error) ? rules_load(&options->run.rules, error) : NULL;
     if (!rules)
         return error->status;
-    cJSON *result = result_new("classify"), *findings = json_array_at(result, "findings");
-    bool read = add_logs(findings, rules, options, error), found = json_first(findings);
-    if (found)
-        json_set_text(result, "status", "isolated");
-    bool delivered = read && report_deliver(result, options, error);
-    cJSON_Delete(result);
+    Result *result = result_new("classify");
+    if (add_logs(&result->findings, rules, options, error)) {
+        result->status = result->findings.count ? RESULT_ISOLATED : RESULT_CLEAN;
+        report_deliver(result, &options->report, error);
+    }
+    int status = result_exit_status(result);
+    result_free(result);
     rules_free(rules);
-    if (!delivered)
-        return error->status;
-    return found ? EXIT_FOUND : EXIT_CLEAN;
+    return status;
 }

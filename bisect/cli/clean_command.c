@@ -7,9 +7,9 @@
 
 int clean_command(const Options *options, Error *error) {
     uint64_t freed;
-    if (!state_clean(options->state, &freed, error))
+    if (!state_clean(options->run.state, &freed, error))
         return error->status;
-    if (!options->quiet)
+    if (!options->run.quiet)
         printf("Freed %s.\n", size_show(freed).text);
     return EXIT_CLEAN;
 }

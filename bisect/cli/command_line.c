@@ -1,6 +1,7 @@
-/* getopt_long over the option table, in its mode that hands operands back in order, which
- * POSIXLY_CORRECT does not change. It cannot be told to refuse abbreviations, so each long option
- * is looked up by its exact name here, and getopt_long is left to find the values. */
+/* Reads the command line with getopt_long. A leading "-" in the short options makes it return the
+ * operands in their order, even under POSIXLY_CORRECT. getopt_long cannot be told to refuse
+ * abbreviations, so we look each long option up by its exact name, and use getopt_long only to find
+ * the values. */
 #include "bisect/cli/command_line.h"
 
 #include <ctype.h>
@@ -15,32 +16,32 @@ typedef struct {
     VEC(struct option) longs;
     Text shorts;
     StrList negations; /* the names of the --no-FLAG entries in `longs` */
-} Grammar;
+} GetoptTables;
 
-static Grammar grammar_new(void) {
-    Grammar grammar = {0};
-    text_add(&grammar.shorts, "-:");
+static GetoptTables getopt_tables_new(void) {
+    GetoptTables tables = {0};
+    text_add(&tables.shorts, "-:");
     option_each (spec) {
         int argument = spec->kind == VALUE_FLAG       ? no_argument
                        : spec->kind == VALUE_OPTIONAL ? optional_argument
                                                       : required_argument;
-        vec_push(&grammar.longs, (struct option){spec->name, argument, NULL, GOT_LONG});
+        vec_push(&tables.longs, (struct option){spec->name, argument, NULL, GOT_LONG});
         if (spec->letter)
-            text_printf(&grammar.shorts, "%c%s", spec->letter, argument ? ":" : "");
+            text_printf(&tables.shorts, "%c%s", spec->letter, argument ? ":" : "");
         if (option_has_negation(spec)) {
             char *name = str_format("no-%s", spec->name);
-            strlist_take(&grammar.negations, name);
-            vec_push(&grammar.longs, (struct option){name, no_argument, NULL, GOT_LONG});
+            strlist_take(&tables.negations, name);
+            vec_push(&tables.longs, (struct option){name, no_argument, NULL, GOT_LONG});
         }
     }
-    vec_push(&grammar.longs, (struct option){0});
-    return grammar;
+    vec_push(&tables.longs, (struct option){0});
+    return tables;
 }
 
-static void grammar_free(Grammar *grammar) {
-    vec_free(&grammar->longs);
-    text_free(&grammar->shorts);
-    strlist_free(&grammar->negations);
+static void getopt_tables_free(GetoptTables *tables) {
+    vec_free(&tables->longs);
+    text_free(&tables->shorts);
+    strlist_free(&tables->negations);
 }
 
 static bool refuse_unknown(const CommandLine *line, const char *word, const char *name,
@@ -59,7 +60,7 @@ static bool refuse_unknown(const CommandLine *line, const char *word, const char
     return fail_input(error, "unknown option %.200s; ctsbisect --help lists the options", word);
 }
 
-/* "--json --run" lacks a file, and does not name one. */
+/* In "--json --run" the file name was forgotten; nobody means a file called "--run". */
 static bool lacks_value(const OptionSpec *spec, int found, const char *next_word) {
     bool took_option = optarg && optarg == next_word && *optarg == '-' && optarg[1] &&
                        !isdigit((unsigned char)optarg[1]);
@@ -73,10 +74,10 @@ static bool take_known(CommandLine *line, const OptionSpec *spec, const char *la
     if (lacks_value(spec, found, next_word))
         return fail_input(error, "%s lacks its value; write %s %s", label, label,
                           spec->placeholder);
-    const OptionSpec *rival = spec->suite ? settings_suite(&line->settings) : NULL;
-    if (rival && rival->suite != spec->suite)
+    const OptionSpec *other_suite = spec->suite ? settings_suite(&line->settings) : NULL;
+    if (other_suite && other_suite->suite != spec->suite)
         return fail_input(error, "--%s and --%s name different suites; keep one of them",
-                          rival->name, spec->name);
+                          other_suite->name, spec->name);
     const char *value = str_starts(label, "--no-") ? NULL : optarg ? optarg : "";
     return settings_add(&line->settings, spec, value, label, error);
 }
@@ -136,12 +137,12 @@ static bool take_rest(CommandLine *line, char *const *rest, Error *error) {
     return true;
 }
 
-static bool take_words(CommandLine *line, const Grammar *grammar, const StrList *words,
+static bool take_words(CommandLine *line, const GetoptTables *tables, const StrList *words,
                        Error *error) {
-    optind = 0; /* starts it afresh */
+    optind = 0; /* makes getopt_long forget an earlier command line */
     for (int at = 1;; at = optind) {
-        int found = getopt_long((int)words->count, words->items, grammar->shorts.bytes,
-                                grammar->longs.items, NULL);
+        int found = getopt_long((int)words->count, words->items, tables->shorts.bytes,
+                                tables->longs.items, NULL);
         if (found == -1)
             return take_rest(line, words->items + optind, error);
         if (found == GOT_OPERAND ? !take_operand(line, optarg, error)
@@ -150,7 +151,8 @@ static bool take_words(CommandLine *line, const Grammar *grammar, const StrList 
     }
 }
 
-/* The shell makes operands of all but the first file of "--from shard-*.json". */
+/* The shell expands "--from shard-*.json" into one value and several operands. Those operands are
+ * meant for --from too. */
 static void take_further_results(CommandLine *line) {
     StrList others = {0};
     vec_each (operand, &line->operands) {
@@ -195,9 +197,9 @@ static bool check_against_command(const CommandLine *line, Error *error) {
 
 bool command_line_read(CommandLine *line, const StrList *words, Error *error) {
     *line = (CommandLine){0};
-    Grammar grammar = grammar_new();
-    bool read = !words->count || take_words(line, &grammar, words, error);
-    grammar_free(&grammar);
+    GetoptTables tables = getopt_tables_new();
+    bool read = !words->count || take_words(line, &tables, words, error);
+    getopt_tables_free(&tables);
     if (!read)
         return false;
     if (settings_find(&line->settings, "from"))

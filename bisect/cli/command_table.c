@@ -1,3 +1,4 @@
+/* The table of all commands. */
 #include "bisect/cli/command_table.h"
 
 #include <stdint.h>

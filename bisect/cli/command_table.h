@@ -22,7 +22,7 @@ typedef struct {
     CommandId id;
     const char *name, *synopsis, *summary;
     size_t least_operands, most_operands;
-    const char *operand_advice; /* for a wrong count */
+    const char *operand_advice; /* shown when there are too few or too many */
     const char *statuses;       /* its own exit statuses */
     const char *examples;       /* shell lines */
 } CommandSpec;

@@ -1,5 +1,5 @@
 /* Completes a command line from the tables, so that the shells' scripts hold no list of their own.
- * The line is unfinished and may be wrong, so this only skims it and never complains. */
+ * The line is unfinished and may be wrong, so mistakes in it are ignored. */
 #include "bisect/cli/complete.h"
 
 #include "base/str.h"
@@ -8,7 +8,7 @@
 
 typedef struct {
     const CommandSpec *command;
-    const OptionSpec *awaiting; /* the option whose value comes next */
+    const OptionSpec *pending_option; /* the option whose value comes next */
     const char *config;
     bool past_options;
     const char *current;
@@ -18,14 +18,14 @@ bool complete_wanted(const StrList *words) {
     return words->count >= 3 && str_equal(words->items[1], "--complete");
 }
 
-static void skim(Position *position, const char *word) {
-    if (position->awaiting) {
+static void read_word(Position *position, const char *word) {
+    if (position->pending_option) {
         /* bash makes three words of --name=value. */
         if (str_equal(word, "="))
             return;
-        if (position->awaiting == option_named("config"))
+        if (position->pending_option == option_named("config"))
             position->config = word;
-        position->awaiting = NULL;
+        position->pending_option = NULL;
     } else if (str_equal(word, "--")) {
         position->past_options = true;
     } else if (str_starts(word, "--config=")) {
@@ -33,7 +33,7 @@ static void skim(Position *position, const char *word) {
     } else if (*word == '-') {
         const OptionSpec *spec = option_typed_as(word);
         bool takes_value = spec && spec->kind != VALUE_FLAG && spec->kind != VALUE_OPTIONAL;
-        position->awaiting = takes_value ? spec : NULL;
+        position->pending_option = takes_value ? spec : NULL;
     } else if (!position->command) {
         position->command = command_named(word);
     }
@@ -64,21 +64,21 @@ static void offer_configurations(Text *out, const Position *position) {
 }
 
 static void offer_words(Text *out, const Position *position) {
-    if (position->awaiting == option_named("configuration")) {
+    if (position->pending_option == option_named("configuration")) {
         offer_configurations(out, position);
-    } else if (position->awaiting == option_named("strategy")) {
+    } else if (position->pending_option == option_named("strategy")) {
         offer(out, position, "adaptive", NULL);
         offer(out, position, "ddmin", NULL);
-    } else if (!position->awaiting && *position->current == '-') {
+    } else if (!position->pending_option && *position->current == '-') {
         offer_options(out, position);
-    } else if (!position->awaiting && !position->command) {
+    } else if (!position->pending_option && !position->command) {
         for (size_t i = 0; i < COMMAND_COUNT; i++)
             offer(out, position, COMMAND_TABLE[i].name, COMMAND_TABLE[i].summary);
     }
 }
 
-static const char *what_comes(const Position *position) {
-    const OptionSpec *spec = position->awaiting;
+static const char *kind_of_completion(const Position *position) {
+    const OptionSpec *spec = position->pending_option;
     if (position->past_options)
         return "files";
     if (spec && spec->kind == VALUE_FOLDER)
@@ -102,9 +102,9 @@ static const char *what_comes(const Position *position) {
 char *complete_text(const StrList *words) {
     Position position = {.config = DEFAULT_CONFIG, .current = words->items[words->count - 1]};
     for (size_t i = 2; i + 1 < words->count && !position.past_options; i++)
-        skim(&position, words->items[i]);
+        read_word(&position, words->items[i]);
     Text out = {0};
-    const char *kind = what_comes(&position);
+    const char *kind = kind_of_completion(&position);
     text_printf(&out, "%s\n", kind);
     if (str_equal(kind, "words"))
         offer_words(&out, &position);

@@ -1,5 +1,5 @@
 /* Turns the keys of the configuration file into settings. All of the file is checked, whichever
- * command and configuration are in use, so that a mistake shows at once and not some night. */
+ * command and configuration are in use, so that a mistake shows at once. */
 #include "bisect/cli/config.h"
 
 #include <ctype.h>
@@ -22,8 +22,8 @@ typedef struct {
     fail_input((reader)->error, "%s:%d: " format, (reader)->file->path, edited_json_line(node),    \
                __VA_ARGS__)
 
-static bool is_first_of_its_name(const Reader *reader, const cJSON *object, const cJSON *member,
-                                 int (*compare)(const char *, const char *)) {
+static bool check_unique(const Reader *reader, const cJSON *object, const cJSON *member,
+                         int (*compare)(const char *, const char *)) {
     for (const cJSON *earlier = object->child; earlier != member; earlier = earlier->next)
         if (compare(earlier->string, member->string) == 0)
             return refuse(reader, member, "\"%.200s\" is already set on line %d; keep one of them",
@@ -114,7 +114,7 @@ static bool read_variable(const Reader *reader, Settings *settings, const Option
 static bool read_option(const Reader *reader, Settings *settings, const OptionSpec *spec,
                         const cJSON *node) {
     bool variables = spec->kind == VALUE_VARIABLE, by_name = variables && cJSON_IsObject(node);
-    /* One string could mean one word or several. */
+    /* A string with a space could mean one word or several. */
     if (spec->repeats && spec->kind == VALUE_WORD && cJSON_IsString(node) &&
         strchr(node->valuestring, ' '))
         return refuse(reader, node, "\"%s\" takes a list with a string for each word", spec->name);
@@ -126,7 +126,7 @@ static bool read_option(const Reader *reader, Settings *settings, const OptionSp
         return refuse(reader, node, "\"%s\" is over the limit of %d variables", spec->name,
                       MOST_VARIABLES);
     json_each (item, node) {
-        bool read = by_name ? is_first_of_its_name(reader, node, item, strcmp) &&
+        bool read = by_name ? check_unique(reader, node, item, strcmp) &&
                                   read_variable(reader, settings, spec, item)
                             : read_scalar(reader, settings, spec, item);
         if (!read)
@@ -136,7 +136,7 @@ static bool read_option(const Reader *reader, Settings *settings, const OptionSp
 }
 
 static const char *closest_key(const char *key) {
-    /* Likely names for things that are called otherwise here. */
+    /* Keys that people are likely to guess, each with the real key. */
     static const char *const GUESSES[][2] = {{"config", "configurations"},
                                              {"cmake", "arguments"},
                                              {"args", "arguments"},
@@ -167,11 +167,11 @@ static bool read_key(const Reader *reader, Settings *settings, const cJSON *memb
         return refuse_key(reader, member);
     if (spec->place == PLACE_COMMAND_LINE)
         return refuse(reader, member, "\"%s\" is for the command line only; remove it", spec->name);
-    const OptionSpec *rival =
+    const OptionSpec *other_suite =
         spec->suite && !cJSON_IsNull(member) ? settings_suite(settings) : NULL;
-    if (rival && rival->suite != spec->suite)
+    if (other_suite && other_suite->suite != spec->suite)
         return refuse(reader, member, "\"%s\" and \"%s\" name different suites; keep one of them",
-                      rival->name, spec->name);
+                      other_suite->name, spec->name);
     return read_option(reader, settings, spec, member);
 }
 
@@ -181,7 +181,7 @@ static bool read_keys(const Reader *reader, Settings *settings, const cJSON *obj
     json_each (member, object) {
         for (char *letter = member->string; *letter; letter++)
             *letter = (char)tolower((unsigned char)*letter);
-        if (!is_first_of_its_name(reader, object, member, strcmp))
+        if (!check_unique(reader, object, member, strcmp))
             return false;
         bool named =
             settings == &reader->file->settings && str_equal(member->string, "configurations");
@@ -191,7 +191,7 @@ static bool read_keys(const Reader *reader, Settings *settings, const cJSON *obj
     return true;
 }
 
-/* Names end up in file names, command lines and reports. */
+/* A configuration's name ends up in file names, command lines and reports. */
 static bool is_plain_name(const char *name) {
     size_t length = strlen(name);
     char *printable = str_printable(name, length);
@@ -224,7 +224,7 @@ static bool read_configurations(const Reader *reader, const cJSON *object) {
         return refuse(reader, object, "over the limit of %d configurations; split the file",
                       MOST_CONFIGURATIONS);
     json_each (member, object)
-        if (!is_first_of_its_name(reader, object, member, strcasecmp) ||
+        if (!check_unique(reader, object, member, strcasecmp) ||
             !read_configuration(reader, member))
             return false;
     return true;

@@ -1,5 +1,5 @@
-/* The function behind each command. Apart from their table, so that the parser links without them.
- */
+/* Maps each command to its function. This is kept apart from the command table, so that tests of
+ * the parser link without the commands. */
 #include "bisect/cli/dispatch.h"
 
 #include "bisect/cli/command_table.h"
@@ -18,5 +18,5 @@ static Command *const FUNCTIONS[COMMAND_COUNT + 1] = {
 };
 
 int dispatch(const Options *options, Error *error) {
-    return FUNCTIONS[command_named(options->command)->id](options, error);
+    return FUNCTIONS[command_named(options->run.command)->id](options, error);
 }

@@ -1,3 +1,4 @@
+/* Runs a command. */
 #pragma once
 
 #include "bisect/cli/options.h"

@@ -1,53 +1,55 @@
-/* `ctsbisect exclude`: brings exclude files up to date from a run or from results, or lints them.
- */
+/* ctsbisect exclude: brings exclude files up to date from a run or from results, or lints them. */
 #include "base/str.h"
 #include "bisect/cli/commands.h"
 #include "bisect/cli/invocation.h"
-#include "bisect/exclude/inspect.h"
+#include "bisect/cli/matrix.h"
+#include "bisect/cli/report_paths.h"
+#include "bisect/exclude/lint_files.h"
 #include "bisect/exclude/retry.h"
+#include "bisect/exclude/update.h"
 #include "bisect/report/report.h"
-#include "bisect/result/result.h"
 
 static int lint(const Options *options, const ExcludeFiles *files, Error *error) {
-    cJSON *result = inspect_files(options, files, error);
+    Result *result = lint_files(files, error);
     int status = result ? result_exit_status(result) : EXIT_BAD_INPUT;
     if (result)
-        report_deliver(result, options, error);
-    cJSON_Delete(result);
+        report_deliver(result, &options->report, error);
+    result_free(result);
     return status;
 }
 
-/* What an earlier `exclude` did to its files says nothing about ours. */
-static cJSON *take_results(const StrList *paths, Error *error) {
-    cJSON *result = report_merge_files(paths, error);
+static Result *read_results(const StrList *paths, Error *error) {
+    Result *result = result_merge_files(paths, error);
     if (!result)
         return NULL;
-    const char *command = json_text_or(result, "command", "");
-    if (json_flag(result, "lint") ||
-        !(str_equal(command, "categories") || str_equal(command, "exclude"))) {
+    if (result->lint ||
+        !(str_equal(result->command, "categories") || str_equal(result->command, "exclude"))) {
         error_set(EXIT_BAD_INPUT, error,
                   "%s does not say which categories pass; --from takes what `ctsbisect categories "
                   "--json FILE` writes",
                   paths->items[0]);
-        cJSON_Delete(result);
+        result_free(result);
         return NULL;
     }
-    json_set_text(result, "command", "exclude");
-    cJSON_DeleteItemFromObjectCaseSensitive(result, "files");
-    cJSON_DeleteItemFromObjectCaseSensitive(result, "next");
+    str_set(&result->command, str_dup("exclude"));
+    /* What an earlier `exclude` did to its files says nothing about ours. */
+    vec_each_pointer (file, &result->files)
+        struct_free(&FILE_UPDATE_TYPE, file);
+    vec_free(&result->files);
+    result_clear_next(result);
     return result;
 }
 
-static bool any_file(const cJSON *result, const char *flag) {
-    json_each (file, json_get(result, "files"))
-        if (json_flag(file, flag))
+static bool any_file_changed(const Result *result) {
+    vec_each_pointer (file, &result->files)
+        if (file->changed == FLAG_TRUE)
             return true;
     return false;
 }
 
 /* The hours of a run need not be spent again to write its answer. */
-static void suggest_writing(const Options *options, cJSON *result) {
-    char *saved = str_format("%s/results/exclude.json", options->state);
+static void suggest_writing(const Options *options, Result *result) {
+    char *saved = str_format("%s/results/exclude.json", options->run.state);
     const char *operand = options->operands.count ? options->operands.items[0] : NULL;
     char *command = options_command_line(options, "exclude", "--from", saved, operand, NULL);
     result_add_next(result, "Write this result to the file, with no second run", command);
@@ -55,37 +57,58 @@ static void suggest_writing(const Options *options, cJSON *result) {
     free(saved);
 }
 
-static int apply(const Options *options, ExcludeFiles *files, cJSON *result, Error *error) {
-    if (result_is_inconclusive(result)) {
+static int apply(const Options *options, ExcludeFiles *files, Result *result, Error *error) {
+    if (result->status == RESULT_INCONCLUSIVE) {
         result_add_note(result, "No exclude file was changed.");
         return EXIT_INCONCLUSIVE;
     }
-    bool updated = files_update(options, files, result, error);
-    bool pending = !updated || (options->check && any_file(result, "changed"));
-    if (!options->from.count) {
+    bool updated = files_update(files, result, error);
+    bool pending = !updated || (options->exclude.check && any_file_changed(result));
+    if (!options->exclude.from.count) {
         if (pending)
             suggest_writing(options, result);
-        result_save(options->state, result, error);
+        result_save(options->run.state, result, error);
     }
     return pending ? EXIT_FOUND : EXIT_CLEAN;
 }
 
+static Result *retry_configuration(Task *task, Run *run, const Options *options,
+                                   const Results *earlier, void *files) {
+    (void)options;
+    return retry_entries(task, run, files, earlier);
+}
+
 static int update(const Options *options, ExcludeFiles *files, Error *error) {
-    cJSON *result = options->from.count ? take_results(&options->from, error)
-                                        : run_inquiry(options, retry_entries, files, error);
+    Result *result = options->exclude.from.count
+                         ? read_results(&options->exclude.from, error)
+                         : run_configurations(options, retry_configuration, files, error);
     if (!result)
         return error->status;
     int status = apply(options, files, result, error);
-    report_deliver(result, options, error);
-    cJSON_Delete(result);
+    report_deliver(result, &options->report, error);
+    result_free(result);
     return status;
+}
+
+static bool read_files(const Options *options, ExcludeFiles *files, Error *error) {
+    *files = (ExcludeFiles){.read_only = options->exclude.check || options->exclude.lint,
+                            .all_errors = options->probe.all_errors,
+                            .whole_matrix = options->matrix};
+    for (size_t i = 0; i < configuration_count(options); i++) {
+        const Options *own = configuration_at(options, i);
+        if (!files_add_configuration(files, own->run.configuration, &own->suite, &own->exclude,
+                                     error))
+            return false;
+    }
+    return true;
 }
 
 int exclude_command(const Options *options, Error *error) {
     ExcludeFiles files = {0};
     int status = EXIT_BAD_INPUT;
-    if (report_check_options(options, error) && files_read(options, &files, error))
-        status = options->lint ? lint(options, &files, error) : update(options, &files, error);
+    if (options_check_reports(options, error) && read_files(options, &files, error))
+        status =
+            options->exclude.lint ? lint(options, &files, error) : update(options, &files, error);
     files_free(&files);
     return status;
 }

@@ -1,3 +1,4 @@
+/* The text of --help. */
 #pragma once
 
 #include "bisect/cli/command_table.h"

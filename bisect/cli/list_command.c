@@ -1,30 +1,34 @@
 /* ctsbisect list: which categories are there, with their programs, sources and last known cost? */
-#include "bisect/categories/isolate.h"
 #include "bisect/cli/commands.h"
+#include "bisect/cli/matrix.h"
+#include "bisect/cli/report_paths.h"
 #include "bisect/probe/describe.h"
+#include "bisect/probe/selection.h"
 #include "bisect/report/report.h"
-#include "bisect/result/result.h"
 
-static cJSON *list_suite(Run *run, const Suite *suite) {
-    Bitset *selected = isolate_check_suite(run, suite) ? isolate_selection(run, suite) : NULL;
+static Result *list_suite(Run *run, const SuiteSettings *settings, const Suite *suite) {
+    Bitset *selected =
+        selection_check_suite(suite, run->error) ? selection_of(suite, settings, run->error) : NULL;
     if (!selected)
         return NULL;
-    cJSON *result = result_new("list");
-    describe_suite(result, run, suite);
-    if (run->options->only.count || run->options->shard_count)
+    Result *result = result_new("list");
+    describe_suite(result, run, settings, suite);
+    if (settings->only.count || settings->shard_count)
         describe_only(result, selected);
     free(selected);
     return result;
 }
 
-static cJSON *inquire(Task *task, Run *run, void *unused) {
-    (void)unused;
+static Result *list_configuration(Task *task, Run *run, const Options *options,
+                                  const Results *earlier, void *context) {
+    (void)earlier, (void)context;
     SuiteSpec spec;
-    if (!probe_spec(run, &spec))
+    if (!probe_spec(run, &options->suite, &spec))
         return NULL;
     Verdict verdict;
     Suite *suite = probe_open(task, run, &spec, &verdict);
-    cJSON *result = suite ? list_suite(run, suite) : isolate_unopened(run, &verdict);
+    Result *result =
+        suite ? list_suite(run, &options->suite, suite) : describe_unopened(run, &verdict);
     verdict_free(&verdict);
     suite_free(suite);
     suite_spec_free(&spec);
@@ -32,11 +36,13 @@ static cJSON *inquire(Task *task, Run *run, void *unused) {
 }
 
 int list_command(const Options *options, Error *error) {
-    cJSON *result = run_inquiry(options, inquire, NULL, error);
+    Result *result = options_check_reports(options, error)
+                         ? run_configurations(options, list_configuration, NULL, error)
+                         : NULL;
     if (!result)
         return error->status;
-    report_deliver(result, options, error);
+    report_deliver(result, &options->report, error);
     int status = result_exit_status(result);
-    cJSON_Delete(result);
+    result_free(result);
     return status;
 }

@@ -22,7 +22,7 @@ static int run_words(const StrList *words, Error *error) {
     Options options;
     if (!options_parse(&options, words, error))
         return error->status;
-    int status = options.help      ? print_owned(help_text(command_named(options.command)))
+    int status = options.help      ? print_owned(help_text(command_named(options.run.command)))
                  : options.version ? print_owned(str_dup("ctsbisect " CTSBISECT_VERSION "\n"))
                                    : dispatch(&options, error);
     options_free(&options);
@@ -39,8 +39,7 @@ static int report_error(const Error *error) {
 int main(int argc, char **argv) {
     if (supervisor_wanted(argc, argv))
         return supervisor_main(argc, argv);
-    /* A closed pipe or a file size limit is then a failed write, which is checked like any other.
-     */
+    /* With these ignored, a closed pipe or a file size limit makes a write fail, which we check. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 

@@ -1,5 +1,6 @@
-/* Writes the command to type next from the one that was typed. What the configuration file says
- * need not be repeated, since the next command reads it too. */
+/* Carries options from one command line to another: into a command that a report suggests, and from
+ * the last result's command into `narrow`. What the configuration file says need not be repeated,
+ * since the next command reads it too. */
 #include <stdarg.h>
 
 #include "base/path.h"
@@ -22,7 +23,8 @@ static bool is_overridden(const OptionSpec *spec, const StrList *given) {
 }
 
 static bool is_carried(const OptionSpec *spec, const CommandSpec *next, const StrList *given) {
-    /* narrow takes the suite from the last result, so like report it only has to find that. */
+    /* narrow takes its suite from the last result, so it needs only the options that find the state
+     * folder. Those are the ones that apply to clean. */
     const CommandSpec *like = next->id == COMMAND_NARROW ? &COMMAND_TABLE[COMMAND_CLEAN] : next;
     return spec->carried && option_applies(spec, like) && !is_overridden(spec, given);
 }
@@ -42,11 +44,11 @@ static void add_carried(StrList *words, const Options *options, const CommandSpe
                         const StrList *given) {
     CommandLine line;
     StrList arguments = {0};
-    command_line_read(&line, &options->typed, &(Error){0});
+    command_line_read(&line, &options->run.typed, &(Error){0});
     vec_each (setting, &line.settings) {
         const OptionSpec *spec = setting->spec;
         bool chooses = spec->place == PLACE_NOT_IN_CONFIGURATIONS;
-        if (!is_carried(spec, next, given) || (chooses && options->configuration))
+        if (!is_carried(spec, next, given) || (chooses && options->run.configuration))
             continue;
         if (spec == option_named("arguments"))
             strlist_add(&arguments, setting->value);
@@ -54,8 +56,8 @@ static void add_carried(StrList *words, const Options *options, const CommandSpe
             add_setting(words, spec, setting->value);
     }
     const OptionSpec *configuration = option_named("configuration");
-    if (options->configuration && !is_overridden(configuration, given))
-        add_setting(words, configuration, options->configuration);
+    if (options->run.configuration && !is_overridden(configuration, given))
+        add_setting(words, configuration, options->run.configuration);
     if (arguments.count)
         strlist_add(words, "--");
     strlist_add_all(words, &arguments);
@@ -70,8 +72,8 @@ char *options_command_line(const Options *options, const char *command, ...) {
     for (const char *word; (word = va_arg(more, const char *));)
         strlist_add(&given, word);
     va_end(more);
-    strlist_add_words(&words, options->typed.count ? options->typed.items[0] : "ctsbisect", command,
-                      NULL);
+    strlist_add_words(&words, options->run.typed.count ? options->run.typed.items[0] : "ctsbisect",
+                      command, NULL);
     strlist_add_all(&words, &given);
     add_carried(&words, options, command_named(command), &given);
     char *text = strlist_command(&words);
@@ -80,8 +82,8 @@ char *options_command_line(const Options *options, const char *command, ...) {
     return text;
 }
 
-static void add_settings(StrList *words, StrList *arguments, const Setting *setting,
-                         const char *folder) {
+static void add_inherited(StrList *words, StrList *arguments, const Setting *setting,
+                          const char *folder) {
     ValueKind kind = setting->spec->kind;
     bool moves = folder && setting->value && (kind == VALUE_FILE || kind == VALUE_FOLDER);
     char *value = moves ? path_join(folder, setting->value) : str_dup(setting->value);
@@ -106,9 +108,9 @@ static StrList inherited_words(const CommandLine *own, const CommandLine *earlie
     strlist_add_words(&words, "ctsbisect", own->command->name, NULL);
     vec_each (setting, &earlier->settings)
         if (is_inherited(setting->spec, own))
-            add_settings(&words, &arguments, setting, folder);
+            add_inherited(&words, &arguments, setting, folder);
     vec_each (setting, &own->settings)
-        add_settings(&words, &arguments, setting, NULL);
+        add_inherited(&words, &arguments, setting, NULL);
     char *config = path_join(folder, DEFAULT_CONFIG);
     if (path_exists(config) && !strlist_has(&words, "--config"))
         strlist_add_words(&words, "--config", config, NULL);
@@ -125,17 +127,17 @@ static StrList inherited_words(const CommandLine *own, const CommandLine *earlie
 bool options_inherit(Options *options, const Options *typed, const StrList *earlier,
                      const char *folder, const char *configuration, Error *error) {
     CommandLine own, before = {0};
-    bool read =
-        command_line_read(&own, &typed->typed, error) && command_line_read(&before, earlier, error);
+    bool read = command_line_read(&own, &typed->run.typed, error) &&
+                command_line_read(&before, earlier, error);
     StrList words = read ? inherited_words(&own, &before, folder, configuration) : (StrList){0};
     read = read && options_parse(options, &words, error);
     if (read) {
-        strlist_free(&options->typed);
-        strlist_add_all(&options->typed, &typed->typed);
-        str_set(&options->state, str_dup(typed->state));
-        if (!options->source && !options->build && !options->binaries && !options->lit &&
-            !options->probe_command)
-            options->build = str_dup(folder);
+        strlist_free(&options->run.typed);
+        strlist_add_all(&options->run.typed, &typed->run.typed);
+        str_set(&options->run.state, str_dup(typed->run.state));
+        if (!options->suite.source && !options->suite.build && !options->suite.binaries &&
+            !options->suite.lit && !options->suite.probe_command)
+            options->suite.build = str_dup(folder);
     }
     strlist_free(&words);
     command_line_free(&before);

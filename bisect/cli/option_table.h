@@ -24,8 +24,10 @@ typedef enum {
     VALUE_SHARD,
 } ValueKind;
 
+/* The kind of suite that an option names. */
 typedef enum { NAMES_NO_SUITE, NAMES_CMAKE, NAMES_BINARIES, NAMES_LIT, NAMES_COMMAND } SuiteNamed;
 
+/* Where an option may be given. */
 typedef enum {
     PLACE_ANY,
     PLACE_NOT_IN_CONFIGURATIONS,
@@ -38,15 +40,15 @@ typedef struct {
     size_t member; /* its offset in Options */
     const char *placeholder, *help;
     const char *initial; /* the default, as it would be typed */
-    const char *heading; /* of the group that it opens */
+    const char *heading; /* in --help, of the group that starts with this option */
     ValueKind kind;
     unsigned commands; /* a bit for each CommandId that it applies to */
     SuiteNamed suite;
     Place place;
     char letter;
     bool repeats;   /* its member is a StrList */
-    bool carried;   /* into the next command that we suggest */
-    bool tolerated; /* by every command, since scripts pass it to all */
+    bool carried;   /* it is repeated in the commands that reports suggest */
+    bool tolerated; /* every command accepts it, since scripts pass it to all of them */
 } OptionSpec;
 
 /* Ends with an entry that has no name. */
@@ -60,5 +62,6 @@ const OptionSpec *option_named(const char *name);
 const OptionSpec *option_typed_as(const char *word);
 bool option_has_negation(const OptionSpec *spec);
 bool option_applies(const OptionSpec *spec, const CommandSpec *command);
-/* The name that `typed` is likeliest to mean, among those not confined to `elsewhere`; or NULL. */
+/* The option that `typed` most likely means, or NULL. Those whose place is `elsewhere` are left
+ * out. */
 const char *option_closest(const char *typed, Place elsewhere);

@@ -1,5 +1,6 @@
-/* Lays the defaults, the configuration file's top level, one configuration and the command line
- * over each other, and refuses what then does not fit together. */
+/* Builds Options from four layers, of which a later one overrides an earlier: the defaults, the top
+ * level of the configuration file, one configuration in it, and the command line. Then it refuses
+ * options that do not fit together. */
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/cli/command_line.h"
@@ -15,147 +16,153 @@ typedef struct {
     CommandLine line;
     ConfigFile file;
     Error *error;
-} Parse;
+} Parser;
 
 static SuiteNamed suite_of(const Options *options) {
-    return options->source || options->build ? NAMES_CMAKE
-           : options->binaries               ? NAMES_BINARIES
-           : options->lit                    ? NAMES_LIT
-           : options->probe_command          ? NAMES_COMMAND
-                                             : NAMES_NO_SUITE;
+    return options->suite.source || options->suite.build ? NAMES_CMAKE
+           : options->suite.binaries                     ? NAMES_BINARIES
+           : options->suite.lit                          ? NAMES_LIT
+           : options->suite.probe_command                ? NAMES_COMMAND
+                                                         : NAMES_NO_SUITE;
 }
 
-static void forget_suite(Options *options, bool keep_details) {
+static void clear_suite(Options *options, bool keep_details) {
     option_each (spec)
         if (spec->suite)
             option_clear(spec, options);
     if (!keep_details) {
-        strlist_free(&options->arguments);
-        str_set(&options->units, NULL);
+        strlist_free(&options->suite.arguments);
+        str_set(&options->suite.units, NULL);
     }
 }
 
-/* A configuration may add a build folder to the source above it; the command line names a whole
- * suite. A configuration that was asked for keeps its arguments, which are what it is about. */
-static void lay_over(const Parse *parse, const Settings *settings, Options *options) {
+/* A layer that names a suite replaces the suite of the layers below it, with one exception: a
+ * configuration may add a build folder to the top level's source. When the command line replaces a
+ * configuration's suite by one of the same kind, the configuration's arguments are kept, since they
+ * are the reason for choosing it. */
+static void apply_layer(const Parser *parser, const Settings *settings, Options *options) {
     const OptionSpec *naming = settings_suite(settings);
     SuiteNamed old = suite_of(options);
-    if (old && naming && (settings == &parse->line.settings || naming->suite != old))
-        forget_suite(options, naming->suite == old && options->configuration);
-    settings_apply(settings, parse->line.command, options);
+    if (old && naming && (settings == &parser->line.settings || naming->suite != old))
+        clear_suite(options, naming->suite == old && options->run.configuration);
+    settings_apply(settings, parser->line.command, options);
 }
 
-static void start_options(const Parse *parse, Options *options) {
-    *options = (Options){.command = parse->line.command ? parse->line.command->name : NULL};
-    strlist_add_all(&options->typed, parse->words);
-    strlist_add_all(&options->operands, &parse->line.operands);
+static void start_options(const Parser *parser, Options *options) {
+    *options = (Options){.run.command = parser->line.command ? parser->line.command->name : NULL};
+    strlist_add_all(&options->run.typed, parser->words);
+    strlist_add_all(&options->operands, &parser->line.operands);
     option_each (spec)
         option_reset(spec, options);
 }
 
 /* `configuration` is NULL for the top level alone. */
-static void gather(const Parse *parse, const Configuration *configuration, Options *options) {
-    start_options(parse, options);
-    lay_over(parse, &parse->file.settings, options);
+static void build_options(const Parser *parser, const Configuration *configuration,
+                          Options *options) {
+    start_options(parser, options);
+    apply_layer(parser, &parser->file.settings, options);
     if (configuration)
-        lay_over(parse, &configuration->settings, options);
-    str_set(&options->configuration, str_dup(configuration ? configuration->name : NULL));
-    lay_over(parse, &parse->line.settings, options);
-    /* These three say what is in force, whatever was given. */
-    str_set(&options->configuration, str_dup(configuration ? configuration->name : NULL));
-    str_set(&options->config, str_dup(parse->file.path));
+        apply_layer(parser, &configuration->settings, options);
+    str_set(&options->run.configuration, str_dup(configuration ? configuration->name : NULL));
+    apply_layer(parser, &parser->line.settings, options);
+    /* These three members describe what is in force, and not what was asked for. */
+    str_set(&options->run.configuration, str_dup(configuration ? configuration->name : NULL));
+    str_set(&options->config, str_dup(parser->file.path));
     options->matrix = false;
-    if (parse->line.command->id == COMMAND_EXCLUDE && options->operands.count)
-        str_set(&options->exclude_file, str_dup(options->operands.items[0]));
+    if (parser->line.command->id == COMMAND_EXCLUDE && options->operands.count)
+        str_set(&options->exclude.file, str_dup(options->operands.items[0]));
 }
 
-static bool typed(const Parse *parse, const char *name) {
-    return settings_value(&parse->line.settings, name) != NULL;
+static bool was_typed(const Parser *parser, const char *name) {
+    return settings_value(&parser->line.settings, name) != NULL;
 }
 
-static bool check_conflicts(const Parse *parse) {
+static bool check_conflicts(const Parser *parser) {
     static const char *const PAIRS[][2] = {
         {"matrix", "configuration"}, {"match", "any-failure"}, {"lint", "from"}};
     for (size_t i = 0; i < COUNT_OF(PAIRS); i++)
-        if (typed(parse, PAIRS[i][0]) && typed(parse, PAIRS[i][1]))
-            return fail_input(parse->error, "--%s and --%s do not go together; keep one of them",
+        if (was_typed(parser, PAIRS[i][0]) && was_typed(parser, PAIRS[i][1]))
+            return fail_input(parser->error, "--%s and --%s do not go together; keep one of them",
                               PAIRS[i][0], PAIRS[i][1]);
     return true;
 }
 
-static bool takes_arguments(const Parse *parse, const Options *options) {
-    CommandId command = parse->line.command->id;
-    /* These two configure builds of their own, after the pattern of the user's. */
+static bool takes_arguments(const Parser *parser, const Options *options) {
+    CommandId command = parser->line.command->id;
+    /* These two commands configure builds of their own, so they can use arguments with -B too. */
     bool reconfigures = command == COMMAND_COMMITS || command == COMMAND_TOOLCHAINS;
-    return options->source || options->lit || (reconfigures && suite_of(options) <= NAMES_CMAKE);
+    return options->suite.source || options->suite.lit ||
+           (reconfigures && suite_of(options) <= NAMES_CMAKE);
 }
 
-/* An option that would have no effect is refused if typed. In the file, it awaits another day. */
-static bool check_needs(const Parse *parse, const Options *options) {
-    Error *error = parse->error;
-    if (typed(parse, "arguments") && !takes_arguments(parse, options))
+/* An option that would have no effect is refused if it was typed. In the configuration file it is
+ * allowed, since it may be meant for another command. */
+static bool check_prerequisites(const Parser *parser, const Options *options) {
+    Error *error = parser->error;
+    if (was_typed(parser, "arguments") && !takes_arguments(parser, options))
         return fail_input(error, "the arguments after -- are for -S SOURCE or --lit DIR%s",
-                          options->build ? "; -B alone leaves a build configured as it is, so add "
-                                           "-S or leave them out"
-                                         : "; name one of those, or leave them out");
-    if (options->arguments.count && !takes_arguments(parse, options) && suite_of(options) &&
-        !settings_suite(&parse->line.settings))
+                          options->suite.build
+                              ? "; -B alone leaves a build configured as it is, so add "
+                                "-S or leave them out"
+                              : "; name one of those, or leave them out");
+    if (options->suite.arguments.count && !takes_arguments(parser, options) && suite_of(options) &&
+        !settings_suite(&parser->line.settings))
         return fail_input(error,
                           "%s: \"arguments\" would be ignored, since they are for a \"source\" "
                           "or \"lit\"; add that, or remove them",
                           options->config);
-    if (typed(parse, "units") && !options->probe_command)
+    if (was_typed(parser, "units") && !options->suite.probe_command)
         return fail_input(error, "--units needs --command CMD, which tries them");
-    if (!options->slurm && (typed(parse, "workers") || typed(parse, "slurm-test")))
+    if (!options->run.slurm && (was_typed(parser, "workers") || was_typed(parser, "slurm-test")))
         return fail_input(error, "--workers and --slurm-test need --slurm; on one machine, use -j");
-    if (typed(parse, "max-test-time") && !options->run && !options->from.count &&
+    if (was_typed(parser, "max-test-time") && !options->probe.run && !options->exclude.from.count &&
         suite_of(options) <= NAMES_CMAKE)
         return fail_input(error, "--max-test-time needs --run, or no test is timed");
     return true;
 }
 
-static bool check_exclude_file(const Parse *parse, const Options *options) {
-    if (parse->line.command->id != COMMAND_EXCLUDE || options->exclude_file)
+static bool check_exclude_file(const Parser *parser, const Options *options) {
+    if (parser->line.command->id != COMMAND_EXCLUDE || options->exclude.file)
         return true;
-    if (options->configuration)
-        return fail_input(parse->error,
+    if (options->run.configuration)
+        return fail_input(parser->error,
                           "%s: the configuration \"%s\" has no \"exclude-file\"; add one",
-                          options->config, options->configuration);
-    return fail_input(parse->error,
+                          options->config, options->run.configuration);
+    return fail_input(parser->error,
                       "exclude needs the file to keep up to date, as in: ctsbisect exclude "
                       "cuda.filter -B build%s",
-                      parse->file.configurations.count ? "; or --configuration NAME, or --matrix"
-                                                       : "");
+                      parser->file.configurations.count ? "; or --configuration NAME, or --matrix"
+                                                        : "");
 }
 
-static void settle(const Parse *parse, Options *options) {
-    bool narrows = parse->line.command->id == COMMAND_NARROW;
-    if (!narrows && !takes_arguments(parse, options))
-        strlist_free(&options->arguments);
-    if (!narrows && !options->probe_command)
-        str_set(&options->units, NULL);
-    if (typed(parse, "match"))
-        options->any_failure = false;
-    if (typed(parse, "any-failure"))
-        str_set(&options->match, NULL);
-    if (!options->slurm)
-        options->workers = 0;
-    else if (!options->workers)
-        options->workers = DEFAULT_WORKERS;
-    if (!options->jobs || options->slurm)
-        options->jobs = options->slurm           ? options->workers
-                        : options->probe_command ? 1
-                                                 : machine_cores();
-    if (options->jobs > MOST_JOBS)
-        options->jobs = MOST_JOBS;
+static void resolve_defaults(const Parser *parser, Options *options) {
+    bool narrows = parser->line.command->id == COMMAND_NARROW;
+    if (!narrows && !takes_arguments(parser, options))
+        strlist_free(&options->suite.arguments);
+    if (!narrows && !options->suite.probe_command)
+        str_set(&options->suite.units, NULL);
+    if (was_typed(parser, "match"))
+        options->regression.any_failure = false;
+    if (was_typed(parser, "any-failure"))
+        str_set(&options->regression.match, NULL);
+    if (!options->run.slurm)
+        options->run.workers = 0;
+    else if (!options->run.workers)
+        options->run.workers = DEFAULT_WORKERS;
+    if (!options->run.jobs || options->run.slurm)
+        options->run.jobs = options->run.slurm             ? options->run.workers
+                            : options->suite.probe_command ? 1
+                                                           : machine_cores();
+    if (options->run.jobs > MOST_JOBS)
+        options->run.jobs = MOST_JOBS;
 }
 
-static bool finish(const Parse *parse, Options *options) {
+static bool check_and_complete(const Parser *parser, Options *options) {
     /* The rest of narrow's options come from the last result. */
-    bool whole = parse->line.command->id != COMMAND_NARROW;
-    if ((whole && !check_needs(parse, options)) || !check_exclude_file(parse, options))
+    bool whole = parser->line.command->id != COMMAND_NARROW;
+    if ((whole && !check_prerequisites(parser, options)) || !check_exclude_file(parser, options))
         return false;
-    settle(parse, options);
+    resolve_defaults(parser, options);
     return true;
 }
 
@@ -167,98 +174,102 @@ static bool same_words(const StrList *left, const StrList *right) {
 }
 
 static bool build_alike(const Options *one, const Options *other) {
-    StrList ours = environment_for_build(&one->env), theirs = environment_for_build(&other->env);
-    bool alike = same_words(&one->arguments, &other->arguments) &&
-                 (!one->source || same_words(&ours, &theirs));
+    StrList ours = environment_for_build(&one->suite.env),
+            theirs = environment_for_build(&other->suite.env);
+    bool alike = same_words(&one->suite.arguments, &other->suite.arguments) &&
+                 (!one->suite.source || same_words(&ours, &theirs));
     strlist_free(&ours);
     strlist_free(&theirs);
     return alike;
 }
 
-/* Or the verdicts on one configuration's build would be reported as another's. */
+/* Configurations that build differently must not share a build folder, or the verdicts on one's
+ * build would be reported as the other's. */
 static bool check_build_folders(const Options *matrix, Error *error) {
     vec_each (one, &matrix->configurations)
         for (const Options *other = matrix->configurations.items; other < one; other++)
-            if (one->build && str_equal(one->build, other->build) && !build_alike(one, other))
+            if (one->suite.build && str_equal(one->suite.build, other->suite.build) &&
+                !build_alike(one, other))
                 return fail_input(
                     error,
                     "the configurations \"%s\" and \"%s\" have different arguments or env "
                     "but the same build folder, %s; give each its own, or none",
-                    other->configuration, one->configuration, one->build);
+                    other->run.configuration, one->run.configuration, one->suite.build);
     return true;
 }
 
-static bool gather_matrix(const Parse *parse, Options *options) {
-    gather(parse, NULL, options);
+static bool build_matrix(const Parser *parser, Options *options) {
+    build_options(parser, NULL, options);
     options->matrix = true;
-    settle(parse, options);
-    vec_each (configuration, &parse->file.configurations) {
+    resolve_defaults(parser, options);
+    vec_each (configuration, &parser->file.configurations) {
         Options one;
-        gather(parse, configuration, &one);
+        build_options(parser, configuration, &one);
         vec_push(&options->configurations, one);
     }
-    if (!check_build_folders(options, parse->error))
+    if (!check_build_folders(options, parser->error))
         return false;
     vec_each (one, &options->configurations)
-        if (!finish(parse, one))
+        if (!check_and_complete(parser, one))
             return false;
     return true;
 }
 
-static bool wants_matrix(const Parse *parse) {
-    if (!option_applies(option_named("matrix"), parse->line.command) ||
-        typed(parse, "configuration"))
+static bool wants_matrix(const Parser *parser) {
+    if (!option_applies(option_named("matrix"), parser->line.command) ||
+        was_typed(parser, "configuration"))
         return false;
-    const Setting *given = settings_find(&parse->line.settings, "matrix");
-    return given ? given->value : settings_value(&parse->file.settings, "matrix");
+    const Setting *given = settings_find(&parser->line.settings, "matrix");
+    return given ? given->value : settings_value(&parser->file.settings, "matrix");
 }
 
-static bool resolve(const Parse *parse, Options *options) {
-    const ConfigFile *file = &parse->file;
-    const char *name = settings_value(
-        typed(parse, "configuration") ? &parse->line.settings : &file->settings, "configuration");
-    bool matrix = wants_matrix(parse);
+static bool resolve(const Parser *parser, Options *options) {
+    const ConfigFile *file = &parser->file;
+    const char *name = settings_value(was_typed(parser, "configuration") ? &parser->line.settings
+                                                                         : &file->settings,
+                                      "configuration");
+    bool matrix = wants_matrix(parser);
     if ((matrix || name) && !file->path)
-        return fail_input(parse->error,
+        return fail_input(parser->error,
                           "--%s needs a " DEFAULT_CONFIG " in this folder, or --config FILE",
                           matrix ? "matrix" : "configuration");
     if ((matrix || name) && !file->configurations.count)
-        return fail_input(parse->error,
+        return fail_input(parser->error,
                           "%s has no \"configurations\" to choose from; see man ctsbisect.json",
                           file->path);
     if (matrix)
-        return gather_matrix(parse, options);
-    const Configuration *chosen = name ? config_find(file, name, parse->error) : NULL;
+        return build_matrix(parser, options);
+    const Configuration *chosen = name ? config_find(file, name, parser->error) : NULL;
     if (name && !chosen)
         return false;
-    gather(parse, chosen, options);
-    return finish(parse, options);
+    build_options(parser, chosen, options);
+    return check_and_complete(parser, options);
 }
 
-static bool parse_words(Parse *parse, Options *options) {
-    if (!command_line_read(&parse->line, parse->words, parse->error))
+static bool parse_words(Parser *parser, Options *options) {
+    if (!command_line_read(&parser->line, parser->words, parser->error))
         return false;
-    if (typed(parse, "help") || typed(parse, "version")) {
-        start_options(parse, options);
-        options->help = typed(parse, "help");
+    if (was_typed(parser, "help") || was_typed(parser, "version")) {
+        start_options(parser, options);
+        options->help = was_typed(parser, "help");
         options->version = !options->help;
         return true;
     }
-    const char *path = settings_value(&parse->line.settings, "config");
+    const char *path = settings_value(&parser->line.settings, "config");
     if (!path && path_exists(DEFAULT_CONFIG))
         path = DEFAULT_CONFIG;
-    return check_conflicts(parse) && (!path || config_read(&parse->file, path, parse->error)) &&
-           resolve(parse, options);
+    return check_conflicts(parser) && (!path || config_read(&parser->file, path, parser->error)) &&
+           resolve(parser, options);
 }
 
 bool options_parse(Options *options, const StrList *words, Error *error) {
-    Parse parse = {.words = words, .error = error};
+    Parser parser = {.words = words, .error = error};
     *options = (Options){0};
-    bool parsed = parse_words(&parse, options);
+    bool parsed = parse_words(&parser, options);
     if (!parsed)
         options_free(options);
-    config_free(&parse.file);
-    command_line_free(&parse.line);
+    config_free(&parser.file);
+    command_line_free(&parser.line);
     return parsed;
 }
 
@@ -269,5 +280,5 @@ void options_free(Options *options) {
     option_each (spec)
         option_clear(spec, options);
     strlist_free(&options->operands);
-    strlist_free(&options->typed);
+    strlist_free(&options->run.typed);
 }

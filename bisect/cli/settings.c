@@ -33,9 +33,10 @@ static const char *read_count(const char *text, size_t *count) {
 }
 
 static bool read_shard(const char *text, Options *options) {
-    const char *rest = read_count(text, &options->shard);
-    return rest && *rest == '/' && str_equal(read_count(rest + 1, &options->shard_count), "") &&
-           options->shard <= options->shard_count;
+    const char *rest = read_count(text, &options->suite.shard);
+    return rest && *rest == '/' &&
+           str_equal(read_count(rest + 1, &options->suite.shard_count), "") &&
+           options->suite.shard <= options->suite.shard_count;
 }
 
 static bool read_probability(const char *text, double *probability) {
@@ -101,8 +102,8 @@ static bool store(const OptionSpec *spec, const char *text, Options *options) {
     case VALUE_PROBABILITY:
         return read_probability(text, member);
     case VALUE_STRATEGY:
-        options->ddmin = strcasecmp(text, "ddmin") == 0;
-        return options->ddmin || strcasecmp(text, "adaptive") == 0;
+        options->probe.ddmin = strcasecmp(text, "ddmin") == 0;
+        return options->probe.ddmin || strcasecmp(text, "adaptive") == 0;
     case VALUE_SHARD:
         return read_shard(text, options);
     default:
@@ -123,7 +124,7 @@ void option_clear(const OptionSpec *spec, Options *options) {
     else if (spec->kind == VALUE_SIZE)
         *(uint64_t *)member = 0;
     else if (spec->kind == VALUE_SHARD)
-        options->shard = options->shard_count = 0;
+        options->suite.shard = options->suite.shard_count = 0;
     else
         str_set(member, NULL);
 }
@@ -136,9 +137,9 @@ void option_reset(const OptionSpec *spec, Options *options) {
 
 bool settings_add(Settings *settings, const OptionSpec *spec, const char *value, const char *label,
                   Error *error) {
-    Options trial = {0};
-    bool valid = !value || store(spec, value, &trial);
-    option_clear(spec, &trial);
+    Options scratch = {0};
+    bool valid = !value || store(spec, value, &scratch);
+    option_clear(spec, &scratch);
     if (!valid)
         return fail_input(error, "%s needs %s, not \"%.200s\"", label, EXPECTED[spec->kind], value);
     vec_push(settings, (Setting){spec, str_dup(value)});
@@ -167,7 +168,7 @@ const OptionSpec *settings_suite(const Settings *settings) {
 
 void settings_apply(const Settings *settings, const CommandSpec *command, Options *options) {
     if (settings_find(settings, "only"))
-        strlist_free(&options->only);
+        strlist_free(&options->suite.only);
     vec_each (setting, settings) {
         if (!option_applies(setting->spec, command) && !setting->spec->tolerated)
             continue;
@@ -176,7 +177,7 @@ void settings_apply(const Settings *settings, const CommandSpec *command, Option
         else
             option_reset(setting->spec, options);
     }
-    strlist_sort(&options->only);
+    strlist_sort(&options->suite.only);
 }
 
 void settings_free(Settings *settings) {

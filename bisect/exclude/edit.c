@@ -1,10 +1,11 @@
-/* Copies the file line by line: entries are mended and judged, our reasons follow their entries,
- * new entries go to the end, and a last pass guards entries from the comments above them. */
+/* Copies the file line by line. Misspelt entries are corrected, each entry is kept or dropped with
+ * its reasons, and new entries go to the end. A last pass adds a guard line wherever a comment
+ * would hide an entry from CMake. */
 #include "bisect/exclude/edit.h"
 
 #include "base/str.h"
 #include "base/text.h"
-#include "bisect/exclude/traps.h"
+#include "bisect/exclude/cmake_quirks.h"
 
 enum { MOST_NOTES = 50 };
 
@@ -12,19 +13,19 @@ enum { MOST_NOTES = 50 };
 typedef struct {
     bool dropped, new_reasons;
     StrList comments; /* the new reasons, until they are written */
-} Fate;
+} EntryPlan;
 
 typedef struct {
-    const Jury *jury;
+    const ResultSet *results;
     const char *path;
     Entries entries, earlier;
-    Map fates;
+    Map plans;
     Edit *edit;
 } Editor;
 
-static void fate_free(void *fate) {
-    strlist_free(&((Fate *)fate)->comments);
-    free(fate);
+static void plan_free(void *plan) {
+    strlist_free(&((EntryPlan *)plan)->comments);
+    free(plan);
 }
 
 static void note(Editor *editor, char *sentence) {
@@ -44,41 +45,41 @@ static bool same_comments(const Reasons *old, const StrList *comments) {
 }
 
 /* A person's entry gets no comment of ours, unless a run without --run would otherwise drop it. */
-static bool wants_reasons(const Entry *entry, const Ruling *ruling) {
+static bool wants_reasons(const Entry *entry, const Decision *decision) {
     return entry->reasons.count ||
-           entry_failed_at_run_time(&(Entry){.reasons = ruling->reasons}, NULL);
+           entry_failed_at_run_time(&(Entry){.reasons = decision->reasons}, NULL);
 }
 
-static void follow_ruling(Editor *editor, const char *name, const Entry *entry, Fate *fate) {
-    Ruling ruling = jury_rule(editor->jury, &editor->entries, name);
-    if (ruling.kind == RULING_DROP && !entries_find(&editor->earlier, name)) {
-        ruling.kind = RULING_NOT_TRIED;
-        ruling.why_not_tried = "it was added while this run was under way";
-    } else if (ruling.kind != RULING_DROP && wants_reasons(entry, &ruling)) {
-        fate->comments = reasons_comments(&ruling.reasons);
-        fate->new_reasons = !same_comments(&entry->reasons, &fate->comments);
+static void plan_entry(Editor *editor, const char *name, const Entry *entry, EntryPlan *plan) {
+    Decision decision = decide_entry(editor->results, &editor->entries, name);
+    if (decision.kind == DECISION_DROP && !entries_find(&editor->earlier, name)) {
+        decision.kind = DECISION_NOT_TRIED;
+        decision.why_not_tried = "it was added while this run was under way";
+    } else if (decision.kind != DECISION_DROP && wants_reasons(entry, &decision)) {
+        plan->comments = reasons_comments(&decision.reasons);
+        plan->new_reasons = !same_comments(&entry->reasons, &plan->comments);
     }
-    fate->dropped = ruling.kind == RULING_DROP;
-    if (fate->dropped)
+    plan->dropped = decision.kind == DECISION_DROP;
+    if (plan->dropped)
         strlist_add(&editor->edit->removed, name);
-    if (ruling.kind == RULING_NOT_TRIED) {
+    if (decision.kind == DECISION_NOT_TRIED) {
         strlist_add(&editor->edit->not_tried, name);
-        if (*ruling.why_not_tried)
+        if (*decision.why_not_tried)
             note(editor,
-                 str_format("%s stays in %s: %s.", name, editor->path, ruling.why_not_tried));
+                 str_format("%s stays in %s: %s.", name, editor->path, decision.why_not_tried));
     }
-    reasons_free(&ruling.reasons);
+    reasons_free(&decision.reasons);
 }
 
-static void decide_fates(Editor *editor) {
+static void plan_entries(Editor *editor) {
     vec_each (name, &editor->entries.names) {
         const Entry *entry = entries_find(&editor->entries, *name);
-        Fate *fate = mem_alloc(1, sizeof *fate);
-        map_put(&editor->fates, *name, fate);
+        EntryPlan *plan = mem_alloc(1, sizeof *plan);
+        map_put(&editor->plans, *name, plan);
         if (entry->pinned)
             strlist_add(&editor->edit->pinned, *name);
         else
-            follow_ruling(editor, *name, entry, fate);
+            plan_entry(editor, *name, entry, plan);
     }
 }
 
@@ -89,21 +90,21 @@ static void add_comments(ExcludeList *out, const StrList *comments) {
 
 /* Copies an entry with the lines above it, from `first` on. */
 static void copy_entry(Editor *editor, const Line *first, const Line *entry, ExcludeList *out) {
-    Fate *fate = map_get(&editor->fates, entry->text);
+    EntryPlan *plan = map_get(&editor->plans, entry->text);
     const Line *comment = NULL;
     for (const Line *line = first; line < entry; line++) {
-        if (line->kind != LINE_REASON || !(fate->dropped || fate->new_reasons))
+        if (line->kind != LINE_REASON || !(plan->dropped || plan->new_reasons))
             list_add_copy(out, line);
         if (line->kind == LINE_COMMENT || line->kind == LINE_BLANK)
             comment = line->kind == LINE_COMMENT ? line : NULL;
     }
-    if (fate->dropped && comment)
+    if (plan->dropped && comment)
         note(editor, str_format("%s is gone from %s, and the comment above it stays: %s",
                                 entry->text, editor->path, comment->text));
-    if (fate->new_reasons)
-        add_comments(out, &fate->comments);
-    strlist_free(&fate->comments);
-    if (!fate->dropped)
+    if (plan->new_reasons)
+        add_comments(out, &plan->comments);
+    strlist_free(&plan->comments);
+    if (!plan->dropped)
         list_add_copy(out, entry);
 }
 
@@ -113,33 +114,34 @@ static bool can_be_a_line(const char *name) {
 
 static bool add_new_entries(Editor *editor, ExcludeList *out, Error *error) {
     StrList names = {0};
-    vec_each (witness, &editor->jury->witnesses)
-        json_each (name, json_get(witness->result, "exclude"))
-            if (cJSON_IsString(name) && !entries_find(&editor->entries, name->valuestring))
-                strlist_add(&names, name->valuestring);
+    vec_each (run, &editor->results->configurations)
+        vec_each (name, &run->result->exclude)
+            if (!entries_find(&editor->entries, *name))
+                strlist_add(&names, *name);
     strlist_sort(&names);
     bool added = true;
     vec_each (name, &names) {
-        Ruling ruling = jury_rule(editor->jury, &editor->entries, *name);
-        if (ruling.kind == RULING_EXCLUDE && !can_be_a_line(*name)) {
+        Decision decision = decide_entry(editor->results, &editor->entries, *name);
+        if (decision.kind == DECISION_EXCLUDE && !can_be_a_line(*name)) {
             added = fail_input(error, "'%s' fails, but no line of %s can name it; rename it", *name,
                                editor->path);
-        } else if (ruling.kind == RULING_EXCLUDE) {
-            StrList comments = reasons_comments(&ruling.reasons);
+        } else if (decision.kind == DECISION_EXCLUDE) {
+            StrList comments = reasons_comments(&decision.reasons);
             add_comments(out, &comments);
             list_add(out, *name, 0);
             strlist_add(&editor->edit->added, *name);
             strlist_free(&comments);
         }
-        reasons_free(&ruling.reasons);
+        reasons_free(&decision.reasons);
     }
     strlist_free(&names);
     return added;
 }
 
-static bool copy_lines(Editor *editor, const ExcludeList *mended, ExcludeList *out, Error *error) {
-    const Line *lines = mended->lines.items;
-    size_t next = 0, count = mended->lines.count;
+static bool copy_lines(Editor *editor, const ExcludeList *corrected, ExcludeList *out,
+                       Error *error) {
+    const Line *lines = corrected->lines.items;
+    size_t next = 0, count = corrected->lines.count;
     for (size_t i = 0; i < count; i++)
         if (lines[i].kind == LINE_ENTRY) {
             copy_entry(editor, &lines[next], &lines[i], out);
@@ -178,8 +180,8 @@ static ExcludeList with_guards(const ExcludeList *list, const Names *names) {
             open = 0;
         }
         list_add_copy(&out, line);
-        open += traps_brackets(line->text);
-        continued = traps_continues(line->text);
+        open += cmake_bracket_balance(line->text);
+        continued = cmake_joins_next_line(line->text);
     }
     return out;
 }
@@ -187,21 +189,21 @@ static ExcludeList with_guards(const ExcludeList *list, const Names *names) {
 bool edit_check_lines(const ExcludeList *list, const Names *names, const char *path, Error *error) {
     bool sound = true;
     vec_each (line, &list->lines) {
-        char *invented = names->all.count ? traps_invented(list, line, names) : NULL;
-        if (invented)
+        char *accidental = names->all.count ? cmake_accidental_entry(list, line, names) : NULL;
+        if (accidental)
             sound = fail_input(error,
                                "%s:%zu: CMake cuts this line where it is not ASCII, and so "
                                "excludes '%s'; write the line in ASCII, with plain quotes",
-                               path, line->number, invented);
-        free(invented);
+                               path, line->number, accidental);
+        free(accidental);
     }
     return sound;
 }
 
 static Entries entries_as_meant(const ExcludeList *list, const Names *names) {
-    ExcludeList mended = entries_mend(list, names);
-    Entries entries = entries_of(&mended);
-    list_free(&mended);
+    ExcludeList corrected = entries_correct_spelling(list, names);
+    Entries entries = entries_of(&corrected);
+    list_free(&corrected);
     return entries;
 }
 
@@ -214,24 +216,25 @@ static void end_if_changed(ExcludeList *list, const ExcludeList *old) {
     free(after);
 }
 
-bool edit_make(const ExcludeList *list, const ExcludeList *earlier, const Jury *jury,
+bool edit_make(const ExcludeList *list, const ExcludeList *earlier, const ResultSet *results,
                const char *path, Edit *edit, Error *error) {
     *edit = (Edit){0};
-    ExcludeList mended = entries_mend(list, &jury->names), draft = list_like(list);
-    Editor editor = {.jury = jury,
+    ExcludeList corrected = entries_correct_spelling(list, &results->names),
+                draft = list_like(list);
+    Editor editor = {.results = results,
                      .path = path,
-                     .entries = entries_of(&mended),
-                     .earlier = entries_as_meant(earlier ? earlier : list, &jury->names),
+                     .entries = entries_of(&corrected),
+                     .earlier = entries_as_meant(earlier ? earlier : list, &results->names),
                      .edit = edit};
-    decide_fates(&editor);
-    bool made = copy_lines(&editor, &mended, &draft, error) &&
-                edit_check_lines(&draft, &jury->names, path, error);
-    edit->list = with_guards(&draft, &jury->names);
+    plan_entries(&editor);
+    bool made = copy_lines(&editor, &corrected, &draft, error) &&
+                edit_check_lines(&draft, &results->names, path, error);
+    edit->list = with_guards(&draft, &results->names);
     end_if_changed(&edit->list, list);
-    map_free(&editor.fates, fate_free);
+    map_free(&editor.plans, plan_free);
     entries_free(&editor.entries);
     entries_free(&editor.earlier);
-    list_free(&mended);
+    list_free(&corrected);
     list_free(&draft);
     return made;
 }

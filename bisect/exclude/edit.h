@@ -1,7 +1,7 @@
 /* The next version of an exclude file. */
 #pragma once
 
-#include "bisect/exclude/judge.h"
+#include "bisect/exclude/decide.h"
 
 typedef struct {
     ExcludeList list;
@@ -12,7 +12,7 @@ typedef struct {
 /* `earlier` is the file as it was when the run began, or NULL: an entry that is not in it was
  * added by someone since, and stays. False for a list that cannot be made to exclude exactly its
  * entries; `path` is for the message. Either way the caller frees `edit`. */
-bool edit_make(const ExcludeList *list, const ExcludeList *earlier, const Jury *jury,
+bool edit_make(const ExcludeList *list, const ExcludeList *earlier, const ResultSet *results,
                const char *path, Edit *edit, Error *error);
 void edit_free(Edit *edit);
 /* Refuses a person's line that excludes a category by accident, which no line of ours can undo. */

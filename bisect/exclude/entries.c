@@ -6,26 +6,26 @@
 /* More than any matrix has configurations; it bounds the work of comparing them. */
 enum { MOST_REASONS = 256 };
 
-static void add_mended(ExcludeList *mended, const Line *line, const Names *names) {
+static void add_corrected(ExcludeList *corrected, const Line *line, const Names *names) {
     Spelling spelling = names_spell(names, line->text);
     Line fixed = *line;
     if (spelling.known)
         fixed.text = spelling.name;
     if (spelling.known && spelling.comment)
-        list_add(mended, spelling.comment, line->number);
-    list_add_copy(mended, &fixed);
+        list_add(corrected, spelling.comment, line->number);
+    list_add_copy(corrected, &fixed);
     spelling_free(&spelling);
 }
 
-ExcludeList entries_mend(const ExcludeList *list, const Names *names) {
-    ExcludeList mended = list_like(list);
+ExcludeList entries_correct_spelling(const ExcludeList *list, const Names *names) {
+    ExcludeList corrected = list_like(list);
     vec_each (line, &list->lines) {
         if (line->kind == LINE_ENTRY)
-            add_mended(&mended, line, names);
+            add_corrected(&corrected, line, names);
         else
-            list_add_copy(&mended, line);
+            list_add_copy(&corrected, line);
     }
-    return mended;
+    return corrected;
 }
 
 /* Moves what was `above` to the entry, which may have been seen before. */
@@ -44,10 +44,10 @@ static void attach(Entries *entries, const char *name, Entry *above) {
     above->pinned = false;
 }
 
-Entries entries_of(const ExcludeList *mended) {
+Entries entries_of(const ExcludeList *corrected) {
     Entries entries = {0};
     Entry above = {0};
-    vec_each (line, &mended->lines) {
+    vec_each (line, &corrected->lines) {
         above.pinned |= line->kind == LINE_PIN;
         if (line->kind == LINE_REASON)
             reasons_add_parsed(&above.reasons, line->text);

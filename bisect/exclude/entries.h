@@ -17,9 +17,9 @@ typedef struct {
 
 /* The list with each category spelt as its readers need it, and what trailed it on a line above.
  * Lines that name no category stay as they are. */
-ExcludeList entries_mend(const ExcludeList *list, const Names *names);
+ExcludeList entries_correct_spelling(const ExcludeList *list, const Names *names);
 /* Pins and reasons belong to the next entry below them. */
-Entries entries_of(const ExcludeList *mended);
+Entries entries_of(const ExcludeList *corrected);
 /* NULL if the file does not have it. */
 const Entry *entries_find(const Entries *entries, const char *name);
 void entries_free(Entries *entries);

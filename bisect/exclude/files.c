@@ -5,29 +5,7 @@
 #include "base/str.h"
 #include "bisect/exclude/write.h"
 
-size_t configuration_count(const Options *options) {
-    return options->matrix ? options->configurations.count : 1;
-}
-
-const Options *configuration_at(const Options *options, size_t index) {
-    return options->matrix ? &options->configurations.items[index] : options;
-}
-
-static ExcludeFile *find_absolute(const ExcludeFiles *files, const char *path) {
-    char *absolute = path_absolute(path);
-    ExcludeFile *found = NULL;
-    vec_each (file, files)
-        if (str_equal(file->absolute, absolute))
-            found = file;
-    free(absolute);
-    return found;
-}
-
-ExcludeFile *files_find(const ExcludeFiles *files, const char *path) {
-    return mem_checked(find_absolute(files, path));
-}
-
-/* A slip in the operands must not append categories to a result or a CMake script. */
+/* A mistake in the operands must not append categories to a result or a CMake script. */
 static bool check_is_a_list(const ExcludeFile *file, Error *error) {
     const char *name = path_name(file->path);
     if (str_ends(name, ".json") || str_ends(name, ".cmake") || str_equal(name, "CMakeLists.txt") ||
@@ -44,38 +22,47 @@ static bool check_updatable(const char *path, Error *error) {
                : exclude_check_writable(path, error);
 }
 
-static bool add_file(const Options *options, const char *path, ExcludeFiles *files, Error *error) {
-    if (!path || find_absolute(files, path))
-        return true;
-    ExcludeFile file = {.path = path, .absolute = path_absolute(path)};
-    bool read = check_is_a_list(&file, error) &&
-                (options->check || options->lint || check_updatable(path, error)) &&
-                list_read(path, &file.list, error);
-    vec_push(files, file);
-    return read;
+/* NULL on error. */
+static ExcludeFile *read_once(ExcludeFiles *files, const char *path, Error *error) {
+    char *absolute = path_absolute(path);
+    vec_each_pointer (file, &files->all)
+        if (str_equal(file->absolute, absolute)) {
+            free(absolute);
+            return file;
+        }
+    ExcludeFile *file = mem_alloc(1, sizeof *file);
+    *file = (ExcludeFile){.path = path, .absolute = absolute};
+    vec_push(&files->all, file);
+    bool read = check_is_a_list(file, error) &&
+                (files->read_only || check_updatable(path, error)) &&
+                list_read(path, &file->list, error);
+    return read ? file : NULL;
 }
 
-bool files_read(const Options *options, ExcludeFiles *files, Error *error) {
-    for (size_t i = 0; i < configuration_count(options); i++) {
-        const Options *own = configuration_at(options, i);
-        if (!add_file(options, own->compile_exclude, files, error) ||
-            !add_file(options, own->exclude_file, files, error))
-            return false;
-        if (own->compile_exclude &&
-            files_find(files, own->compile_exclude) == files_find(files, own->exclude_file))
-            return fail_input(error,
-                              "--compile-exclude names %s, the exclude file itself; give it "
-                              "another file, or leave it out",
-                              own->exclude_file);
-    }
+bool files_add_configuration(ExcludeFiles *files, const char *name, const SuiteSettings *suite,
+                             const ExcludeSettings *settings, Error *error) {
+    ExcludeConfiguration added = {.name = name, .suite = suite};
+    if (settings->compile_file &&
+        !(added.compile_file = read_once(files, settings->compile_file, error)))
+        return false;
+    if (!(added.file = read_once(files, settings->file, error)))
+        return false;
+    if (added.compile_file == added.file)
+        return fail_input(error,
+                          "--compile-exclude names %s, the exclude file itself; give it "
+                          "another file, or leave it out",
+                          settings->file);
+    vec_push(&files->configurations, added);
     return true;
 }
 
 void files_free(ExcludeFiles *files) {
-    vec_each (file, files) {
+    vec_each_pointer (file, &files->all) {
         free(file->absolute);
         list_free(&file->list);
-        jury_free(&file->jury);
+        result_set_free(&file->results);
+        free(file);
     }
-    vec_free(files);
+    vec_free(&files->all);
+    vec_free(&files->configurations);
 }

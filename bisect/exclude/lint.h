@@ -3,7 +3,8 @@
 
 #include "bisect/exclude/list.h"
 #include "bisect/exclude/names.h"
+#include "bisect/result/result.h"
 
-/* An array of {line, message, fix}, in the file's order. Only when `names` is `complete`, with
- * those that options switch off, is an unknown name a problem. */
-cJSON *lint_list(const ExcludeList *list, const Names *names, bool complete) NEVER_NULL;
+/* The problems in the file's order. An unknown name is a problem only if `names` is `complete`, and
+ * so includes the categories that options switch off. */
+FileProblems lint_list(const ExcludeList *list, const Names *names, bool complete);

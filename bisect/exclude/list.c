@@ -24,7 +24,8 @@ static const char *skip_word(const char *text, const char *word) {
     return strncasecmp(text, word, strlen(word)) == 0 ? text + strlen(word) : NULL;
 }
 
-/* People type pins, and one that is missed costs them their entry: be generous. */
+/* People type pins, and one that is missed costs them their entry, so spaces and case are ignored.
+ */
 static bool is_pin(const char *comment) {
     const char *words = comment + strspn(comment, "#");
     return skip_word(skip_word(skip_word(words, "ctsbisect"), ":"), "keep") != NULL;
@@ -58,16 +59,16 @@ bool list_parse(const char *bytes, const char *path, ExcludeList *list, Error *e
     *list = (ExcludeList){.bom = str_starts(bytes, BOM)};
     for (const char *at = bytes + (list->bom ? strlen(BOM) : 0); *at;)
         at = read_line(at, list);
-    long crlf_lead = 0;
+    long crlf_majority = 0;
     vec_each (line, &list->lines) {
         if (strchr(line->text, '\r'))
             return fail_input(error,
                               "%s:%zu: a carriage return alone ends no line for CMake or a shell; "
                               "save the file with LF or CRLF line ends",
                               path, line->number);
-        crlf_lead += (*line->end == '\r') - (*line->end == '\n');
+        crlf_majority += (*line->end == '\r') - (*line->end == '\n');
     }
-    list->crlf = crlf_lead > 0;
+    list->crlf = crlf_majority > 0;
     return true;
 }
 

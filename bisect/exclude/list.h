@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/vec.h"
 
-/* What the comments that mean something to us start with. */
+/* The start of each comment that ctsbisect reads. */
 #define OUR_MARK "# ctsbisect: "
 #define GUARD_WORDS "keeps the comment above from hiding the next entry from CMake"
 
@@ -37,9 +37,9 @@ bool list_read(const char *path, ExcludeList *list, Error *error);
 char *list_bytes(const ExcludeList *list) NEVER_NULL;
 void list_free(ExcludeList *list);
 
-/* No lines, and the same way of saving them. */
+/* An empty list with the byte order mark and the line ends of `model`. */
 ExcludeList list_like(const ExcludeList *model);
-/* Both end the line before, if it had no end. */
+/* Both functions first give the previous line an end, if it has none. */
 void list_add(ExcludeList *list, const char *text, size_t number);
 void list_add_copy(ExcludeList *list, const Line *line);
 /* Gives the last line an end, without which a shell loop misses it. */

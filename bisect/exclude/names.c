@@ -28,13 +28,6 @@ void names_set_kind(Names *names, const char *kind) {
     names->not_for_cmake |= str_equal(kind, "lit") || str_equal(kind, "command");
 }
 
-void names_add_result(Names *names, const cJSON *result) {
-    names_set_kind(names, json_text(json_get(result, "suite"), "kind"));
-    json_each (category, json_get(result, "categories"))
-        if (json_text(category, "name"))
-            names_add(names, json_text(category, "name"));
-}
-
 bool names_have(const Names *names, const char *name) {
     return map_get(&names->exact, name) != NULL;
 }
@@ -45,7 +38,7 @@ void names_free(Names *names) {
     map_free(&names->folded, NULL);
 }
 
-/* Those that come with a name pasted from a web page or from another file, too. */
+/* The last three come with a name that is pasted from a web page or from another file. */
 static const char *const SPACES[] = {" ",        "\t",           "\f",          "\v",
                                      "\xC2\xA0", "\xE2\x80\x8B", "\xEF\xBB\xBF"};
 
@@ -67,7 +60,7 @@ static char *without_spaces(const char *text, size_t length) {
     return str_slice(from, (size_t)(to - from));
 }
 
-static bool settle(Spelling *spelling, const Names *names, const char *word) {
+static bool match_name(Spelling *spelling, const Names *names, const char *word) {
     char *folded = fold_case(word);
     const char *name = map_get(names_have(names, word) ? &names->exact : &names->folded,
                                names_have(names, word) ? word : folded);
@@ -105,14 +98,14 @@ Spelling names_spell(const Names *names, const char *line) {
         return (Spelling){.name = str_dup(line), .known = true};
     Spelling spelling = {.name = without_spaces(line, strlen(line))};
     spelling.spaces = !str_equal(spelling.name, line);
-    if (settle(&spelling, names, spelling.name))
+    if (match_name(&spelling, names, spelling.name))
         return spelling;
     split_off_comment(&spelling, line);
-    if (settle(&spelling, names, spelling.name) || names->not_for_cmake)
+    if (match_name(&spelling, names, spelling.name) || names->not_for_cmake)
         return spelling;
     split_off_folders(&spelling);
-    if (!settle(&spelling, names, spelling.name) && str_starts(spelling.name, "test_"))
-        spelling.program = settle(&spelling, names, spelling.name + strlen("test_"));
+    if (!match_name(&spelling, names, spelling.name) && str_starts(spelling.name, "test_"))
+        spelling.program = match_name(&spelling, names, spelling.name + strlen("test_"));
     return spelling;
 }
 

@@ -1,8 +1,8 @@
 /* A suite's categories, and which of them a line of an exclude file was meant to name. */
 #pragma once
 
-#include "base/json.h"
 #include "base/map.h"
+#include "base/strlist.h"
 
 /* A zeroed one knows no names. */
 typedef struct {
@@ -19,10 +19,8 @@ typedef struct {
 } Spelling;
 
 void names_add(Names *names, const char *name);
-/* From the name of the kind of suite. */
+/* Sets `not_for_cmake` from the name of the kind of suite. */
 void names_set_kind(Names *names, const char *kind);
-/* Those of a result's categories. */
-void names_add_result(Names *names, const cJSON *result);
 bool names_have(const Names *names, const char *name);
 void names_free(Names *names);
 

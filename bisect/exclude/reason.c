@@ -9,65 +9,64 @@
 
 enum { MOST_PARTNERS = 8 };
 
-static StrList partners_of(const cJSON *finding, const char *category) {
+static StrList partners_of(const Finding *finding, const char *category) {
     StrList partners = {0};
-    json_each (member, json_get(finding, "categories")) {
-        if (!cJSON_IsString(member) || str_equal(member->valuestring, category))
+    vec_each (member, &finding->categories) {
+        if (str_equal(*member, category))
             continue;
         if (partners.count == MOST_PARTNERS) {
             strlist_add(&partners, MORE_PARTNERS);
             break;
         }
-        strlist_take(&partners, scrub_word(member->valuestring));
+        strlist_take(&partners, scrub_word(*member));
     }
     return partners;
 }
 
-static char *message_of(const cJSON *finding) {
-    if (!finding)
-        return str_dup("the rest does not pass with it");
-    if (!json_flag(finding, "slow"))
-        return scrub_message(json_text_or(finding, "message", ""));
+static char *message_of(const Finding *finding) {
+    if (!finding->slow)
+        return scrub_message(finding->message ? finding->message : "");
     return str_format("takes longer than --max-%s-time",
-                      str_equal(json_text(finding, "stage"), "run") ? "test" : "build");
+                      finding->stage == STAGE_RUN ? "test" : "build");
 }
 
-/* The length of the stage that `text` starts with, or 0. */
-static size_t stage_length(const char *text) {
-    static const char *const STAGES[] = {"configure", "compile", "link", "run"};
-    size_t length = strcspn(text, ",)");
-    for (size_t i = 0; i < COUNT_OF(STAGES); i++)
-        if (length == strlen(STAGES[i]) && str_starts(text, STAGES[i]))
-            return length;
-    return 0;
+/* The stage that a reason's details start with. */
+static Stage leading_stage(const char *details) {
+    char *word = str_slice(details, strcspn(details, ",)"));
+    Stage stage = stage_named(word);
+    free(word);
+    return stage;
 }
 
-static char *part_of(const cJSON *finding, const cJSON *category) {
+static char *part_of(const Finding *finding, const Category *category) {
+    if (!category || finding->categories.count != 1 || finding->slow)
+        return NULL;
     const char *part = NULL;
-    if (str_equal(json_text(finding, "stage"), "compile") &&
-        json_number(category, "sources", 0) > 1)
-        part = cJSON_GetStringValue(json_first(json_get(finding, "sources")));
-    else if (json_count(json_get(category, "programs")) > 1)
-        part = json_text(finding, "target");
-    bool alone = json_count(json_get(finding, "categories")) == 1;
-    return part && alone && !json_flag(finding, "slow") ? scrub_word(path_name(part)) : NULL;
+    if (finding->stage == STAGE_COMPILE && category->sources > 1)
+        part = finding->sources.count ? finding->sources.items[0] : NULL;
+    else if (category->programs.count > 1)
+        part = finding->target;
+    return part ? scrub_word(path_name(part)) : NULL;
 }
 
-Reason reason_new(const cJSON *finding, const char *name, const cJSON *category) {
-    const char *stage = json_text_or(finding, "stage", "");
+Reason reason_new(const Finding *finding, const char *name, const Category *category) {
+    if (!finding)
+        return (Reason){.class_name = str_dup("unknown"),
+                        .stage = STAGE_LINK,
+                        .message = str_dup("the rest does not pass with it")};
     return (Reason){
-        .class_name = scrub_word(json_text_or(finding, "class", "unknown")),
-        .stage = stage_length(stage) ? str_slice(stage, stage_length(stage)) : str_dup("link"),
+        .class_name = scrub_word(finding->class ? finding->class : "unknown"),
+        .stage = finding->stage == STAGE_UNKNOWN ? STAGE_LINK : finding->stage,
         .message = message_of(finding),
         .part = part_of(finding, category),
         .partners = partners_of(finding, name),
-        .flaky = json_get(finding, "flaky") != NULL,
+        .flaky = finding->flaky != NULL,
     };
 }
 
 Reason reason_copy(const Reason *reason) {
     Reason copy = {.class_name = str_dup(reason->class_name),
-                   .stage = str_dup(reason->stage),
+                   .stage = reason->stage,
                    .message = str_dup(reason->message),
                    .configuration = str_dup(reason->configuration),
                    .part = str_dup(reason->part),
@@ -78,7 +77,6 @@ Reason reason_copy(const Reason *reason) {
 
 void reason_free(Reason *reason) {
     free(reason->class_name);
-    free(reason->stage);
     free(reason->message);
     free(reason->configuration);
     free(reason->part);
@@ -86,11 +84,11 @@ void reason_free(Reason *reason) {
 }
 
 bool reason_is_run_time(const Reason *reason) {
-    return str_equal(reason->stage, "run");
+    return reason->stage == STAGE_RUN;
 }
 
 bool reason_same_cause(const Reason *left, const Reason *right) {
-    return str_equal(left->class_name, right->class_name) && str_equal(left->stage, right->stage) &&
+    return str_equal(left->class_name, right->class_name) && left->stage == right->stage &&
            str_equal(left->message, right->message);
 }
 
@@ -99,7 +97,7 @@ static const char *find_details(const char *comment) {
     if (!str_starts(comment, OUR_MARK) || str_starts(comment, OUR_MARK "keep"))
         return NULL;
     const char *space = strchr(comment + strlen(OUR_MARK), ' ');
-    if (!space || space[1] != '(' || !stage_length(space + 2))
+    if (!space || space[1] != '(' || leading_stage(space + 2) == STAGE_UNKNOWN)
         return NULL;
     const char *closing = strchr(space, ')');
     return closing && closing[1] == ':' ? space + 1 : NULL;
@@ -132,7 +130,7 @@ void reasons_add_parsed(Reasons *reasons, const char *comment) {
     const char *name = comment + strlen(OUR_MARK);
     char *copy = str_dup(opening + 1), *rest = copy, *details = strsep(&rest, ")");
     Reason reason = {.class_name = str_slice(name, strcspn(name, " ")),
-                     .stage = str_slice(details, stage_length(details)),
+                     .stage = leading_stage(details),
                      .message = str_dup(str_trim(rest + 1))};
     StrList configurations = {0};
     read_details(details, &reason, &configurations);
@@ -156,7 +154,7 @@ static void add_names(Text *comment, const char *word, const StrList *names) {
 
 static char *comment_for(const Reason *reason, const StrList *configurations) {
     Text comment = {0};
-    text_printf(&comment, OUR_MARK "%s (%s%s", reason->class_name, reason->stage,
+    text_printf(&comment, OUR_MARK "%s (%s%s", reason->class_name, stage_name(reason->stage),
                 reason->flaky ? ", flaky" : "");
     if (reason->part)
         text_printf(&comment, ", in %s", reason->part);

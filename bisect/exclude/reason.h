@@ -3,14 +3,15 @@
  */
 #pragma once
 
-#include "base/json.h"
+#include "bisect/result/result.h"
 
 /* Stands last among the partners when there were too many to name. */
 #define MORE_PARTNERS "..."
 
-/* Every member is already fit for a comment. */
+/* Its text has been scrubbed, and so is safe in a comment. */
 typedef struct {
-    char *class_name, *stage, *message;
+    char *class_name, *message;
+    Stage stage;
     char *configuration; /* NULL for a run that had no name */
     char *part;          /* the source or program, where its category has several; else NULL */
     StrList partners;    /* the rest of its failing set */
@@ -20,7 +21,7 @@ typedef struct {
 typedef VEC(Reason) Reasons;
 
 /* `category` is the result's record of `name`. Either it or `finding` may be NULL. */
-Reason reason_new(const cJSON *finding, const char *name, const cJSON *category);
+Reason reason_new(const Finding *finding, const char *name, const Category *category);
 Reason reason_copy(const Reason *reason);
 void reason_free(Reason *reason);
 bool reason_is_run_time(const Reason *reason);

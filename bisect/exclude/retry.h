@@ -1,7 +1,9 @@
-/* The run behind `exclude`: every configuration's categories, but for the entries that stay. */
+/* The run behind `exclude`, which tries every category but the entries that have to stay. */
 #pragma once
 
 #include "bisect/engine/run.h"
+#include "bisect/exclude/files.h"
 
-/* Its context is the ExcludeFiles. */
-Inquiry retry_entries;
+/* Runs the next configuration of `files`; `earlier` holds the results of those before it. NULL for
+ * bad input. */
+Result *retry_entries(Task *task, Run *run, const ExcludeFiles *files, const Results *earlier);

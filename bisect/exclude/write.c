@@ -1,4 +1,4 @@
-/* A new list is an edit of an empty one. */
+/* A new exclude file is made by editing an empty list, so it looks like an updated one. */
 #include "bisect/exclude/write.h"
 
 #include <sys/stat.h>
@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/exclude/edit.h"
-#include "bisect/result/result.h"
+#include "bisect/result/query.h"
 
 bool exclude_is_stream(const char *path) {
     struct stat status;
@@ -54,46 +54,45 @@ bool exclude_check_new(const char *path, Error *error) {
     return replaceable;
 }
 
-/* With -o on a build's own filter, what that filter left out was never tried. */
-static ExcludeList filtered_entries(const ExcludeList *old, const cJSON *result) {
+/* When -o names the filter that the build was configured with, the categories that it leaves out
+ * were never tried, so their entries stay. */
+static ExcludeList filtered_entries(const ExcludeList *old, const Result *result) {
     ExcludeList kept = list_like(old);
     Entries entries = entries_of(old);
-    json_each (category, json_get(result, "categories")) {
-        const char *name = json_text_or(category, "name", "");
-        const Entry *entry = entries_find(&entries, name);
-        if (!entry || !str_equal(json_text(category, "status"), "filtered"))
+    vec_each_pointer (category, &result->categories) {
+        const Entry *entry = category->name ? entries_find(&entries, category->name) : NULL;
+        if (!entry || category->status != CATEGORY_FILTERED)
             continue;
         StrList comments = reasons_comments(&entry->reasons);
         vec_each (comment, &comments)
             list_add(&kept, *comment, 0);
-        list_add(&kept, name, 0);
+        list_add(&kept, category->name, 0);
         strlist_free(&comments);
     }
     entries_free(&entries);
     return kept;
 }
 
-static bool write_edited(const char *path, const ExcludeList *start, const cJSON *result,
+static bool write_edited(const char *path, const ExcludeList *start, const Result *result,
                          Error *error) {
-    Jury jury = {0};
-    const cJSON *configurations = json_get(result, "configurations");
-    json_each (part, configurations)
-        jury_add(&jury, part, HOLDS_ALL);
-    if (!configurations)
-        jury_add(&jury, result, HOLDS_ALL);
+    ResultSet results = {0};
+    ResultRefs parts = configurations_of(result);
+    vec_each_pointer (part, &parts)
+        result_set_add(&results, part, SCOPE_ALL);
+    vec_free(&parts);
     Edit edit;
-    bool written = edit_make(start, NULL, &jury, path, &edit, error);
+    bool written = edit_make(start, NULL, &results, path, &edit, error);
     char *bytes = list_bytes(&edit.list);
     written =
         written && folder_make_for(path, error) && file_replace(path, bytes, strlen(bytes), error);
     free(bytes);
     edit_free(&edit);
-    jury_free(&jury);
+    result_set_free(&results);
     return written;
 }
 
-bool exclude_write_new(const char *path, const cJSON *result, Error *error) {
-    if (result_is_inconclusive(result))
+bool exclude_write_new(const char *path, const Result *result, Error *error) {
+    if (result->status == RESULT_INCONCLUSIVE)
         return true;
     ExcludeList old = {0};
     bool written = read_replaceable(path, &old, error);

@@ -13,7 +13,7 @@ static void apply_everywhere(const ConfigFile *file) {
         settings_apply(&file->settings, &COMMAND_TABLE[i], &options);
         vec_each (configuration, &file->configurations)
             settings_apply(&configuration->settings, &COMMAND_TABLE[i], &options);
-        if (options.jobs > MOST_JOBS || options.shard > options.shard_count)
+        if (options.run.jobs > MOST_JOBS || options.suite.shard > options.suite.shard_count)
             abort();
         options_free(&options);
     }

@@ -2,6 +2,7 @@
  * people's comments, and a second edit changes nothing. */
 #include <stdint.h>
 
+#include "base/json.h"
 #include "base/str.h"
 #include "bisect/exclude/edit.h"
 #include "bisect/exclude/lint.h"
@@ -13,43 +14,50 @@ static const char RESULT[] =
     "\"findings\": [{\"class\": \"test-crash\", \"stage\": \"run\", \"categories\": [\"usm\"]},"
     "{\"class\": \"link-error\", \"stage\": \"link\", \"categories\": [\"id\", \"queue\"]}]}";
 
-static void insist(bool condition) {
+static void require(bool condition) {
     if (!condition)
         abort();
 }
 
-static void check_edit(const ExcludeList *list, const Edit *edit, const Jury *jury) {
+static void check_edit(const ExcludeList *list, const Edit *edit, const ResultSet *results) {
     char *once = list_bytes(&edit->list);
     vec_each (line, &list->lines)
         if (line->kind == LINE_COMMENT || line->kind == LINE_PIN)
-            insist(strstr(once, line->text));
+            require(strstr(once, line->text));
     ExcludeList reread;
     Edit again;
-    insist(list_parse(once, "file", &reread, &(Error){0}));
-    insist(edit_make(&reread, NULL, jury, "file", &again, &(Error){0}));
+    require(list_parse(once, "file", &reread, &(Error){0}));
+    require(edit_make(&reread, NULL, results, "file", &again, &(Error){0}));
     char *twice = list_bytes(&again.list);
-    insist(str_equal(once, twice));
+    require(str_equal(once, twice));
     free(twice);
     edit_free(&again);
     list_free(&reread);
     free(once);
 }
 
+static void lint(const ExcludeList *list, const Names *names, bool complete) {
+    FileUpdate file = {.problems = lint_list(list, names, complete)};
+    struct_clear(&FILE_UPDATE_TYPE, &file);
+}
+
 static void check_list(const ExcludeList *list, const char *bytes) {
     char *same = list_bytes(list);
-    insist(str_equal(same, bytes));
-    cJSON *result = cJSON_Parse(RESULT);
-    json_set_text(json_first(json_get(result, "findings")), "message", bytes);
-    Jury jury = {0};
-    jury_add(&jury, result, HOLDS_ALL);
-    cJSON_Delete(lint_list(list, &jury.names, true));
-    cJSON_Delete(lint_list(list, &(Names){0}, false));
+    require(str_equal(same, bytes));
+    cJSON *json = cJSON_Parse(RESULT);
+    Result *result = struct_from_json(&RESULT_TYPE, json);
+    cJSON_Delete(json);
+    findings_first(&result->findings)->message = str_dup(bytes);
+    ResultSet results = {0};
+    result_set_add(&results, result, SCOPE_ALL);
+    lint(list, &results.names, true);
+    lint(list, &(Names){0}, false);
     Edit edit;
-    if (edit_make(list, NULL, &jury, "file", &edit, &(Error){0}))
-        check_edit(list, &edit, &jury);
+    if (edit_make(list, NULL, &results, "file", &edit, &(Error){0}))
+        check_edit(list, &edit, &results);
     edit_free(&edit);
-    jury_free(&jury);
-    cJSON_Delete(result);
+    result_set_free(&results);
+    result_free(result);
     free(same);
 }
 

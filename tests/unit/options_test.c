@@ -70,13 +70,14 @@ static void expect_list(const StrList *list, const char *joined) {
 
 static void defaults(void **state) {
     const Options *options = parse(*state, "commits a..b");
-    assert_int_equal(options->jobs, machine_cores());
-    assert_string_equal(options->state, ".ctsbisect");
-    assert_true(options->confidence == 0.99 && options->test_timeout == 0 && !options->ddmin);
-    assert_int_equal(options->max_log_size, MEGABYTES(8));
-    assert_int_equal(options->max_state_size, MEGABYTES(100 * 1024));
-    assert_int_equal(options->toolchain_cache, MEGABYTES(50 * 1024));
-    assert_true(!options->config && !options->slurm && !options->workers);
+    assert_int_equal(options->run.jobs, machine_cores());
+    assert_string_equal(options->run.state, ".ctsbisect");
+    assert_true(options->probe.confidence == 0.99 && options->probe.test_timeout == 0 &&
+                !options->probe.ddmin);
+    assert_int_equal(options->run.max_log_size, MEGABYTES(8));
+    assert_int_equal(options->run.max_state_size, MEGABYTES(100 * 1024));
+    assert_int_equal(options->regression.toolchain_cache, MEGABYTES(50 * 1024));
+    assert_true(!options->config && !options->run.slurm && !options->run.workers);
     assert_int_equal(parse(*state, "categories --command true")->jobs, 1);
     assert_int_equal(parse(*state, "categories --command true -j3")->jobs, 3);
     assert_int_equal(parse(*state, "categories --command true --slurm")->jobs, 4);
@@ -90,31 +91,33 @@ static void values_of_every_kind(void **state) {
                       "--confidence 95% --strategy DDmin --shard 2/8 '--slurm=-p gpu' "
                       "--slurm-test --gres=gpu --test-arg --device --test-arg '' --env A=1 "
                       "--env B= --env A=x=y --only ' b , a,,' --only b -- -DX=1 --run");
-    assert_string_equal(options->source, "src");
-    assert_true(options->jobs == 3 && options->run && options->budget == 5400 && options->ddmin);
-    assert_true(options->confidence == 0.95 && options->shard == 2 && options->shard_count == 8);
-    assert_int_equal(options->memory, MEGABYTES(1536));
+    assert_string_equal(options->suite.source, "src");
+    assert_true(options->run.jobs == 3 && options->probe.run && options->run.budget == 5400 &&
+                options->probe.ddmin);
+    assert_true(options->probe.confidence == 0.95 && options->suite.shard == 2 &&
+                options->suite.shard_count == 8);
+    assert_int_equal(options->run.memory, MEGABYTES(1536));
     assert_string_equal(options->output, "-");
-    assert_string_equal(options->slurm, "-p gpu");
-    assert_string_equal(options->slurm_test, "--gres=gpu");
-    expect_list(&options->test_arguments, "--device|");
-    expect_list(&options->env, "A=x=y|B=");
-    expect_list(&options->only, "a|b");
-    expect_list(&options->arguments, "-DX=1|--run");
+    assert_string_equal(options->run.slurm, "-p gpu");
+    assert_string_equal(options->run.slurm_test, "--gres=gpu");
+    expect_list(&options->suite.test_arguments, "--device|");
+    expect_list(&options->suite.env, "A=x=y|B=");
+    expect_list(&options->suite.only, "a|b");
+    expect_list(&options->suite.arguments, "-DX=1|--run");
 }
 
 static void any_order(void **state) {
     setenv("POSIXLY_CORRECT", "1", 1);
     const Options *options = parse(*state, "--state list toolchains old -j 2 list --find-fix new");
     unsetenv("POSIXLY_CORRECT");
-    assert_string_equal(options->command, "toolchains");
-    assert_string_equal(options->state, "list");
+    assert_string_equal(options->run.command, "toolchains");
+    assert_string_equal(options->run.state, "list");
     expect_list(&options->operands, "old|list|new");
-    assert_true(options->jobs == 2 && options->find_fix);
+    assert_true(options->run.jobs == 2 && options->regression.find_fix);
     expect_list(&parse(*state, "classify - -j2 --quiet --state s -- -a.log")->operands, "-|-a.log");
     options = parse(*state, "exclude --from a.json b.json cuda.filter c.json");
-    expect_list(&options->from, "a.json|b.json|c.json");
-    assert_string_equal(options->exclude_file, "cuda.filter");
+    expect_list(&options->exclude.from, "a.json|b.json|c.json");
+    assert_string_equal(options->exclude.file, "cuda.filter");
 }
 
 static void bad_usage_names_its_remedy(void **state) {
@@ -193,30 +196,30 @@ static const char DEVICES[] =
 static void paths_start_at_the_file(void **state) {
     write_config("ci/c.json", DEVICES);
     const Options *options = parse(*state, "exclude --config ci/c.json --configuration cuda");
-    assert_string_equal(options->source, "ci/cts");
-    assert_string_equal(options->exclude_file, "ci/cuda.filter");
-    assert_string_equal(options->json, "-");
-    assert_string_equal(options->state, ".ctsbisect");
-    expect_list(&options->rules, "/r.json");
+    assert_string_equal(options->suite.source, "ci/cts");
+    assert_string_equal(options->exclude.file, "ci/cuda.filter");
+    assert_string_equal(options->report.paths[0], "-");
+    assert_string_equal(options->run.state, ".ctsbisect");
+    expect_list(&options->run.rules, "/r.json");
 }
 
 static void later_layers_win(void **state) {
     write_config("ctsbisect.json", DEVICES);
     const Options *options = parse(*state, "categories");
-    assert_true(options->run && options->jobs == 3 && !options->configuration);
-    assert_true(!options->first_parent && !options->workers);
+    assert_true(options->probe.run && options->run.jobs == 3 && !options->run.configuration);
+    assert_true(!options->regression.first_parent && !options->run.workers);
     options = parse(*state, "categories --configuration cuda --env X=3 -j5 --no-run -- -DC=3");
-    assert_true(!options->run && options->jobs == 5);
-    assert_true(str_equal(options->source, "cts") && str_equal(options->build, "b"));
-    expect_list(&options->arguments, "-DA=1|-DB=2|-DC=3");
-    expect_list(&options->env, "X=3|Y=2");
-    expect_list(&options->only, "c");
-    expect_list(&options->test_arguments, "-u");
+    assert_true(!options->probe.run && options->run.jobs == 5);
+    assert_true(str_equal(options->suite.source, "cts") && str_equal(options->suite.build, "b"));
+    expect_list(&options->suite.arguments, "-DA=1|-DB=2|-DC=3");
+    expect_list(&options->suite.env, "X=3|Y=2");
+    expect_list(&options->suite.only, "c");
+    expect_list(&options->suite.test_arguments, "-u");
     options = parse(*state, "exclude mine --configuration 'level zero' --only z");
-    assert_true(!options->run && options->jobs == machine_cores());
-    assert_string_equal(options->configuration, "Level Zero");
-    assert_string_equal(options->exclude_file, "mine");
-    expect_list(&options->only, "z");
+    assert_true(!options->probe.run && options->run.jobs == machine_cores());
+    assert_string_equal(options->run.configuration, "Level Zero");
+    assert_string_equal(options->exclude.file, "mine");
+    expect_list(&options->suite.only, "z");
     refused(*state, "list --configuration coda", "did you mean cuda?");
     refused(*state, "list --configuration opencl-cpu", "it has cuda, Level Zero, e2e");
     write_config("ctsbisect.json", "{'match': 'x'}");
@@ -226,13 +229,13 @@ static void later_layers_win(void **state) {
 static void a_typed_suite_replaces_that_of_the_file(void **state) {
     write_config("ctsbisect.json", DEVICES);
     const Options *options = parse(*state, "categories -B nightly");
-    assert_true(!options->source && !options->arguments.count && options->run);
+    assert_true(!options->suite.source && !options->suite.arguments.count && options->probe.run);
     expect_list(&parse(*state, "categories -S other -- -DC=3")->arguments, "-DC=3");
     options = parse(*state, "categories -S other --configuration cuda");
-    assert_null(options->build);
-    expect_list(&options->arguments, "-DA=1|-DB=2");
+    assert_null(options->suite.build);
+    expect_list(&options->suite.arguments, "-DA=1|-DB=2");
     options = parse(*state, "categories --binaries bin --configuration cuda");
-    assert_true(!options->source && !options->build && !options->arguments.count);
+    assert_true(!options->suite.source && !options->suite.build && !options->suite.arguments.count);
 
     write_config("ctsbisect.json", "{'arguments': ['-DA=1'], 'units': 'u', 'programs': 'p*'}");
     expect_list(&parse(*state, "categories -S s")->arguments, "-DA=1");
@@ -247,7 +250,8 @@ static void a_typed_suite_replaces_that_of_the_file(void **state) {
 static void a_matrix_holds_whole_options(void **state) {
     write_config("ctsbisect.json", DEVICES);
     const Options *options = parse(*state, "exclude --matrix --check");
-    assert_true(options->matrix && !options->configuration && options->configurations.count == 3);
+    assert_true(options->matrix && !options->run.configuration &&
+                options->configurations.count == 3);
     const Options *each = options->configurations.items;
     assert_true(each[0].check && !each[0].matrix && each[0].max_log_size == MEGABYTES(8));
     assert_string_equal(each[1].exclude_file, "l0.filter");

@@ -1,17 +1,17 @@
 /* file(STRINGS) cuts the file at line ends and at whatever is not printable, and joins the pieces
  * with semicolons. IN_LIST splits them again, but not inside brackets or after a backslash. */
-#include "bisect/exclude/traps.h"
+#include "bisect/exclude/cmake_quirks.h"
 
 #include "base/str.h"
 
-long traps_brackets(const char *text) {
+long cmake_bracket_balance(const char *text) {
     long open = 0;
     for (; *text; text++)
         open += (*text == '[') - (*text == ']');
     return open;
 }
 
-bool traps_continues(const char *text) {
+bool cmake_joins_next_line(const char *text) {
     return str_ends(text, "\\");
 }
 
@@ -36,22 +36,22 @@ static bool is_quoted_word(const char *text, const char *at, size_t length) {
            strspn(at, "abcdefghijklmnopqrstuvwxyz0123456789_") == length;
 }
 
-char *traps_invented(const ExcludeList *list, const Line *line, const Names *names) {
+char *cmake_accidental_entry(const ExcludeList *list, const Line *line, const Names *names) {
     if (names->not_for_cmake || !line->text[piece_length(line->text)] ||
         is_read_whole(list, line->text))
         return NULL;
     Spelling meant = line->kind == LINE_ENTRY ? names_spell(names, line->text) : (Spelling){0};
-    char *invented = NULL;
-    for (const char *at = line->text; *at && !invented;) {
+    char *accidental = NULL;
+    for (const char *at = line->text; *at && !accidental;) {
         size_t length = piece_length(at);
         char *piece = str_slice(at, length);
         bool named =
             names->all.count ? names_have(names, piece) : is_quoted_word(line->text, at, length);
         if (named && !str_equal(piece, meant.name))
-            invented = str_dup(piece);
+            accidental = str_dup(piece);
         free(piece);
         at += length + (at[length] != '\0');
     }
     spelling_free(&meant);
-    return invented;
+    return accidental;
 }

@@ -1,6 +1,7 @@
-/* The names are the folders of the source tree, which the options give or which lies around the
- * file or the working folder. */
-#include "bisect/exclude/inspect.h"
+/* Finds the suite's names without a build, and lints each file against them. The names are the
+ * folders of the source tree. The options name that tree, or else it lies around the file or the
+ * working folder. */
+#include "bisect/exclude/lint_files.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -12,8 +13,8 @@
 
 enum { LARGEST_UNITS_MB = 64 };
 
-static void add_folders(Names *names, const char *source, const Options *options) {
-    Layout layout = {.categories = options->categories_dir};
+static void add_folders(Names *names, const char *source, const SuiteSettings *suite) {
+    Layout layout = {.categories = suite->categories_dir};
     StrList folders = layout_folder_categories(source, &layout);
     vec_each (folder, &folders)
         names_add(names, *folder);
@@ -27,12 +28,12 @@ static char *source_of_build(const char *build) {
     return source;
 }
 
-static bool add_named_tree(Names *names, const Options *options, Error *error) {
-    char *source = options->source ? str_dup(options->source) : source_of_build(options->build);
+static bool add_named_tree(Names *names, const SuiteSettings *suite, Error *error) {
+    char *source = suite->source ? str_dup(suite->source) : source_of_build(suite->build);
     if (!source)
         return fail_input(error, "%s is no configured CMake build; give the source tree with -S",
-                          options->build);
-    add_folders(names, source, options);
+                          suite->build);
+    add_folders(names, source, suite);
     bool found = names->all.count ||
                  fail_input(error,
                             "%s has no folders of categories; give the suite's top folder "
@@ -58,13 +59,13 @@ static bool is_the_suite(const char *folder, const Names *names, const ExcludeLi
 
 /* The source tree or build at or above `start`. Returns its source folder, or NULL. */
 static char *add_tree_around(Names *names, const char *start, const ExcludeFile *file,
-                             const Options *options) {
+                             const SuiteSettings *suite) {
     char *folder = path_absolute(start), *source = NULL;
     for (; !source && !str_equal(folder, "/"); str_set(&folder, path_folder(folder))) {
         source = source_of_build(folder);
         if (!source)
             source = str_dup(folder);
-        add_folders(names, source, options);
+        add_folders(names, source, suite);
         if (!is_the_suite(source, names, &file->list)) {
             names_free(names);
             str_set(&source, NULL);
@@ -74,12 +75,12 @@ static char *add_tree_around(Names *names, const char *start, const ExcludeFile 
     return source;
 }
 
-static void add_tree_nearby(Names *names, const ExcludeFile *file, const Options *options,
-                            cJSON *result) {
+static void add_tree_nearby(Names *names, const ExcludeFile *file, const SuiteSettings *suite,
+                            Result *result) {
     char *folder = path_folder(file->absolute);
-    char *source = add_tree_around(names, folder, file, options);
+    char *source = add_tree_around(names, folder, file, suite);
     if (!source)
-        source = add_tree_around(names, ".", file, options);
+        source = add_tree_around(names, ".", file, suite);
     if (source)
         result_add_note(result, "%s was checked against the categories of %s.", file->path, source);
     free(source);
@@ -99,18 +100,18 @@ static bool add_units(Names *names, const char *path, Error *error) {
     return read;
 }
 
-static bool add_names(Names *names, const ExcludeFile *file, const Options *options, cJSON *result,
-                      Error *error) {
-    names->not_for_cmake = options->lit || options->probe_command;
+static bool add_names(Names *names, const ExcludeFile *file, const SuiteSettings *suite,
+                      Result *result, Error *error) {
+    names->not_for_cmake = suite->lit || suite->probe_command;
     if (names->not_for_cmake)
-        return !options->units || add_units(names, options->units, error);
-    if (options->source || options->build)
-        return add_named_tree(names, options, error);
-    add_tree_nearby(names, file, options, result);
+        return !suite->units || add_units(names, suite->units, error);
+    if (suite->source || suite->build)
+        return add_named_tree(names, suite, error);
+    add_tree_nearby(names, file, suite, result);
     return true;
 }
 
-static void note_missing_end(const ExcludeFile *file, cJSON *result) {
+static void note_missing_end(const ExcludeFile *file, Result *result) {
     size_t count = file->list.lines.count;
     const Line *last = count ? &file->list.lines.items[count - 1] : NULL;
     if (last && last->kind == LINE_ENTRY && !strchr(last->end, '\n'))
@@ -120,11 +121,13 @@ static void note_missing_end(const ExcludeFile *file, cJSON *result) {
                         file->path, last->text);
 }
 
-static void record_problems(const ExcludeFile *file, const Names *names, cJSON *result) {
-    cJSON *record = json_push(json_array_at(result, "files"), json_object());
-    json_set_text(record, "path", file->path);
-    if (json_count(json_set(record, "problems", lint_list(&file->list, names, names->all.count))))
-        json_set_text(result, "status", "isolated");
+static void record_problems(const ExcludeFile *file, const Names *names, Result *result) {
+    FileUpdate *record = mem_alloc(1, sizeof *record);
+    record->path = str_dup(file->path);
+    record->problems = lint_list(&file->list, names, names->all.count);
+    vec_push(&result->files, record);
+    if (record->problems.count)
+        result->status = RESULT_ISOLATED;
     if (!names->all.count)
         result_add_note(result,
                         "The suite's names are not known, so %s was not checked for stale "
@@ -133,23 +136,18 @@ static void record_problems(const ExcludeFile *file, const Names *names, cJSON *
     note_missing_end(file, result);
 }
 
-static bool uses(const Options *options, const ExcludeFiles *files, const ExcludeFile *file) {
-    return files_find(files, options->exclude_file) == file ||
-           (options->compile_exclude && files_find(files, options->compile_exclude) == file);
-}
-
-static bool inspect_file(const Options *options, const ExcludeFiles *files, const ExcludeFile *file,
-                         cJSON *result, Error *error) {
+static bool lint_file(const ExcludeFiles *files, const ExcludeFile *file, Result *result,
+                      Error *error) {
     if (!path_exists(file->path))
         return fail_input(error, "there is no %s to check; without --lint, exclude creates it",
                           file->path);
     Names names = {0};
     bool known = true;
-    for (size_t i = 0; known && i < configuration_count(options); i++) {
-        const Options *own = configuration_at(options, i);
-        bool guesses = !own->source && !own->build;
-        if (uses(own, files, file) && !(guesses && names.all.count))
-            known = add_names(&names, file, own, result, error);
+    vec_each (own, &files->configurations) {
+        bool uses_file = own->file == file || own->compile_file == file;
+        bool guesses = !own->suite->source && !own->suite->build;
+        if (known && uses_file && !(guesses && names.all.count))
+            known = add_names(&names, file, own->suite, result, error);
     }
     if (known)
         record_problems(file, &names, result);
@@ -157,12 +155,12 @@ static bool inspect_file(const Options *options, const ExcludeFiles *files, cons
     return known;
 }
 
-cJSON *inspect_files(const Options *options, const ExcludeFiles *files, Error *error) {
-    cJSON *result = result_new("exclude");
-    json_set_flag(result, "lint", true);
-    vec_each (file, files)
-        if (!inspect_file(options, files, file, result, error)) {
-            cJSON_Delete(result);
+Result *lint_files(const ExcludeFiles *files, Error *error) {
+    Result *result = result_new("exclude");
+    result->lint = true;
+    vec_each_pointer (file, &files->all)
+        if (!lint_file(files, file, result, error)) {
+            result_free(result);
             return NULL;
         }
     return result;

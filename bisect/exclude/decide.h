@@ -1,0 +1,43 @@
+/* Decides, from results, whether a category belongs in an exclude file. */
+#pragma once
+
+#include "bisect/exclude/entries.h"
+#include "bisect/result/result.h"
+
+/* The failures that a file is for. --compile-exclude divides them between two. */
+typedef enum { SCOPE_ALL, SCOPE_BUILD, SCOPE_RUN } FileScope;
+
+/* One configuration's result, indexed by category. */
+typedef struct {
+    const Result *result;
+    FileScope scope;
+    char *configuration; /* as reasons spell it */
+    Map records;         /* what the result says of each category, by its name */
+    StrList untried;
+} ConfigurationResult;
+
+/* The results of all the configurations that share one file. A zeroed one is empty. */
+typedef struct {
+    VEC(ConfigurationResult) configurations;
+    Names names;
+    bool all_errors;   /* no category stopped early, so a failure that was not seen is gone */
+    bool whole_matrix; /* all configurations ran, so a reason that names another is out of date */
+} ResultSet;
+
+typedef enum { DECISION_EXCLUDE, DECISION_DROP, DECISION_NOT_TRIED } DecisionKind;
+
+typedef struct {
+    DecisionKind kind;
+    Reasons reasons;
+    const char *why_not_tried; /* empty when the options simply left it out */
+} Decision;
+
+/* Borrows the result. */
+void result_set_add(ResultSet *results, const Result *result, FileScope scope);
+void result_set_free(ResultSet *results);
+/* A failure in any configuration keeps a name in the file. It is dropped only if it passes in all
+ * of them. */
+Decision decide_entry(const ResultSet *results, const Entries *entries, const char *name);
+
+/* Whether that configuration, which may be NULL, has recorded a run-time failure of the entry. */
+bool entry_failed_at_run_time(const Entry *entry, const char *configuration);
