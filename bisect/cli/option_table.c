@@ -22,6 +22,10 @@ enum {
     SUITES = PROBING | LIST,
     FINDINGS = PROBING | CLASSIFY | REPORT,
     EVERY = FINDINGS | LIST | CLEAN,
+    /* The names by which the rows of REPORT_FORMATS choose their commands. */
+    ANY_RESULT = FINDINGS | LIST,
+    ANY_FINDINGS = FINDINGS,
+    EXCLUDE_LISTS = SETS | REPORT,
 };
 
 /* The last arguments are the help, then any other members by name. */
@@ -30,6 +34,9 @@ enum {
         .name = (long_name), .member = offsetof(Options, field), .kind = VALUE_##value_kind,       \
         .placeholder = (value_name), .commands = (command_set), .help = __VA_ARGS__                \
     }
+
+#define REPORT_OPTION(format, long_name, command_set, syntax, meaning)                             \
+    OPTION(long_name, report.format, OUTPUT, "FILE", command_set, meaning),
 
 const OptionSpec OPTION_TABLE[] = {
     OPTION("source", suite.source, FOLDER, "DIR", SUITES,
@@ -152,18 +159,9 @@ const OptionSpec OPTION_TABLE[] = {
     OPTION("shard", suite.shard, SHARD, "I/N", CATEGORIES | LIST,
            "Only the Ith of N balanced parts of the suite"),
 
-    OPTION("json", report.paths[0], OUTPUT, "FILE", FINDINGS | LIST,
-           "Also write the result as JSON; - is standard output, in place of the text",
-           .heading = "Reports"),
-    OPTION("junit", report.paths[1], OUTPUT, "FILE", FINDINGS, "Also write JUnit XML"),
-    OPTION("markdown", report.paths[2], OUTPUT, "FILE", FINDINGS, "Also write Markdown"),
-    OPTION("html", report.paths[3], OUTPUT, "FILE", FINDINGS, "Also write one self-contained page"),
-    OPTION("github", report.paths[4], OUTPUT, "FILE", FINDINGS,
-           "Also write GitHub Actions annotations"),
-    OPTION("lit-env", report.paths[5], OUTPUT, "FILE", SETS | REPORT,
-           "Also write LIT_XFAIL and LIT_FILTER_OUT, for sh to source"),
     OPTION("output", output, OUTPUT, "FILE", CATEGORIES | REPORT, "Also write the list to exclude",
-           .letter = 'o'),
+           .letter = 'o', .heading = "Reports"),
+    REPORT_FORMATS(REPORT_OPTION) /* an option for each format */
     OPTION("baseline", report.baseline, FILE, "RESULT", FINDINGS,
            "Say what is new, mended and unchanged since this JSON result"),
     OPTION("rules", run.rules, FILE, "FILE", SUITES | CLASSIFY, "More classifier rules",

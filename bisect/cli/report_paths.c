@@ -7,32 +7,24 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "bisect/cli/option_table.h"
 #include "bisect/report/report.h"
 
-/* A file that an option asks to have written. */
-typedef struct {
-    const char *option; /* its long name */
-    const char *path;
-} Output;
-
-static bool check_apart(const Output *one, const Output *other, Error *error) {
+static bool check_apart(const ReportRequest *one, const ReportRequest *other, Error *error) {
     if (report_is_standard_output(one->path) && report_is_standard_output(other->path))
-        return fail_input(error,
-                          "--%s and --%s both ask for standard output; give one of them a file",
+        return fail_input(error, "%s and %s both ask for standard output; give one of them a file",
                           one->option, other->option);
     if (report_same_file(one->path, other->path))
-        return fail_input(error, "--%s and --%s both name %s; give each a file of its own",
-                          one->option, other->option, one->path);
+        return fail_input(error, "%s and %s both name %s; give each a file of its own", one->option,
+                          other->option, one->path);
     return true;
 }
 
 /* Missing folders are made when the report is written, so the nearest one that exists decides. */
-static bool check_writable(const Output *output, Error *error) {
+static bool check_writable(const ReportRequest *output, Error *error) {
     if (report_is_standard_output(output->path))
         return true;
     if (!*output->path || path_is_folder(output->path) || str_ends(output->path, "/"))
-        return fail_input(error, "--%s needs the name of a file, and '%s' is none", output->option,
+        return fail_input(error, "%s needs the name of a file, and '%s' is none", output->option,
                           output->path);
     if (access(output->path, W_OK) == 0)
         return true;
@@ -46,20 +38,21 @@ static bool check_writable(const Output *output, Error *error) {
     return writable;
 }
 
-static bool check_not_overwritten(const Output *output, const char *path, Error *error) {
+static bool check_not_overwritten(const ReportRequest *output, const char *path, Error *error) {
     return !report_same_file(output->path, path) ||
-           fail_input(error, "%s%s would overwrite %s, which this run also uses; name another file",
-                      output->option[1] ? "--" : "-", output->option, path);
+           fail_input(error, "%s would overwrite %s, which this run also uses; name another file",
+                      output->option, path);
 }
 
 /* Only a new JSON result may take the place of an old one. */
-static bool check_inputs_survive(const Output *output, const Options *options, Error *error) {
+static bool check_inputs_survive(const ReportRequest *output, const Options *options,
+                                 Error *error) {
     const char *const others[] = {options->output, options->exclude.file,
                                   options->exclude.compile_file, options->suite.units,
                                   options->config};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         check_not_overwritten(output, others[i], error);
-    bool json = str_equal(output->option, "json");
+    bool json = str_equal(output->option, "--json");
     if (!json)
         check_not_overwritten(output, options->report.baseline, error);
     if (!json || !str_equal(options->run.command, "report"))
@@ -70,19 +63,12 @@ static bool check_inputs_survive(const Output *output, const Options *options, E
 }
 
 static bool check_reports(const Options *options, Error *error) {
-    VEC(Output) outputs = {0};
-    option_each (spec) {
-        if (spec->kind != VALUE_OUTPUT || spec == option_named("output"))
-            continue;
-        const char *path = *(char *const *)((const char *)options + spec->member);
-        if (path)
-            vec_push(&outputs, (Output){spec->name, path});
-    }
+    ReportRequests outputs = report_requests(&options->report);
     bool sound = true;
     vec_each (output, &outputs) {
         sound =
             sound && check_writable(output, error) && check_inputs_survive(output, options, error);
-        for (const Output *earlier = outputs.items; sound && earlier < output; earlier++)
+        for (const ReportRequest *earlier = outputs.items; sound && earlier < output; earlier++)
             sound = check_apart(earlier, output, error);
     }
     vec_free(&outputs);
@@ -97,7 +83,7 @@ static bool check_baseline(const char *path, Error *error) {
 }
 
 bool options_check_reports(const Options *options, Error *error) {
-    const Output list = {"o", options->output};
+    const ReportRequest list = {.option = "-o", .path = options->output};
     const char *baseline = options->report.baseline;
     return check_not_overwritten(&list, options->suite.units, error) &&
            check_not_overwritten(&list, options->config, error) &&

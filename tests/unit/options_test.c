@@ -78,11 +78,11 @@ static void defaults(void **state) {
     assert_int_equal(options->run.max_state_size, MEGABYTES(100 * 1024));
     assert_int_equal(options->regression.toolchain_cache, MEGABYTES(50 * 1024));
     assert_true(!options->config && !options->run.slurm && !options->run.workers);
-    assert_int_equal(parse(*state, "categories --command true")->jobs, 1);
-    assert_int_equal(parse(*state, "categories --command true -j3")->jobs, 3);
-    assert_int_equal(parse(*state, "categories --command true --slurm")->jobs, 4);
-    assert_int_equal(parse(*state, "categories --slurm --workers 9")->jobs, 9);
-    assert_int_equal(parse(*state, "categories --slurm -j 30")->workers, 4);
+    assert_int_equal(parse(*state, "categories --command true")->run.jobs, 1);
+    assert_int_equal(parse(*state, "categories --command true -j3")->run.jobs, 3);
+    assert_int_equal(parse(*state, "categories --command true --slurm")->run.jobs, 4);
+    assert_int_equal(parse(*state, "categories --slurm --workers 9")->run.jobs, 9);
+    assert_int_equal(parse(*state, "categories --slurm -j 30")->run.workers, 4);
 }
 
 static void values_of_every_kind(void **state) {
@@ -180,7 +180,7 @@ static void bad_usage_names_its_remedy(void **state) {
 static void help_needs_nothing_else(void **state) {
     write_config("ctsbisect.json", "{broken");
     assert_true(parse(*state, "commits --help")->help);
-    assert_string_equal(parse(*state, "help commits")->command, "commits");
+    assert_string_equal(parse(*state, "help commits")->run.command, "commits");
     assert_true(parse(*state, "--version")->version);
 }
 
@@ -198,7 +198,7 @@ static void paths_start_at_the_file(void **state) {
     const Options *options = parse(*state, "exclude --config ci/c.json --configuration cuda");
     assert_string_equal(options->suite.source, "ci/cts");
     assert_string_equal(options->exclude.file, "ci/cuda.filter");
-    assert_string_equal(options->report.paths[0], "-");
+    assert_string_equal(options->report.json, "-");
     assert_string_equal(options->run.state, ".ctsbisect");
     expect_list(&options->run.rules, "/r.json");
 }
@@ -223,14 +223,14 @@ static void later_layers_win(void **state) {
     refused(*state, "list --configuration coda", "did you mean cuda?");
     refused(*state, "list --configuration opencl-cpu", "it has cuda, Level Zero, e2e");
     write_config("ctsbisect.json", "{'match': 'x'}");
-    assert_null(parse(*state, "commits a..b --any-failure")->match);
+    assert_null(parse(*state, "commits a..b --any-failure")->regression.match);
 }
 
 static void a_typed_suite_replaces_that_of_the_file(void **state) {
     write_config("ctsbisect.json", DEVICES);
     const Options *options = parse(*state, "categories -B nightly");
     assert_true(!options->suite.source && !options->suite.arguments.count && options->probe.run);
-    expect_list(&parse(*state, "categories -S other -- -DC=3")->arguments, "-DC=3");
+    expect_list(&parse(*state, "categories -S other -- -DC=3")->suite.arguments, "-DC=3");
     options = parse(*state, "categories -S other --configuration cuda");
     assert_null(options->suite.build);
     expect_list(&options->suite.arguments, "-DA=1|-DB=2");
@@ -238,11 +238,11 @@ static void a_typed_suite_replaces_that_of_the_file(void **state) {
     assert_true(!options->suite.source && !options->suite.build && !options->suite.arguments.count);
 
     write_config("ctsbisect.json", "{'arguments': ['-DA=1'], 'units': 'u', 'programs': 'p*'}");
-    expect_list(&parse(*state, "categories -S s")->arguments, "-DA=1");
-    assert_null(parse(*state, "categories -S s")->units);
-    assert_string_equal(parse(*state, "categories --command c")->units, "u");
+    expect_list(&parse(*state, "categories -S s")->suite.arguments, "-DA=1");
+    assert_null(parse(*state, "categories -S s")->suite.units);
+    assert_string_equal(parse(*state, "categories --command c")->suite.units, "u");
     write_config("ctsbisect.json", "{'command': 'c', 'units': 'u'}");
-    assert_null(parse(*state, "categories --command d")->units);
+    assert_null(parse(*state, "categories --command d")->suite.units);
     write_config("ctsbisect.json", "{'build': 'b', 'arguments': ['-DA=1']}");
     refused(*state, "categories", "\"arguments\" would be ignored");
 }
@@ -253,10 +253,11 @@ static void a_matrix_holds_whole_options(void **state) {
     assert_true(options->matrix && !options->run.configuration &&
                 options->configurations.count == 3);
     const Options *each = options->configurations.items;
-    assert_true(each[0].check && !each[0].matrix && each[0].max_log_size == MEGABYTES(8));
-    assert_string_equal(each[1].exclude_file, "l0.filter");
-    expect_list(&each[1].arguments, "-DA=1");
-    assert_true(each[2].lit && !each[2].source && !each[2].arguments.count);
+    assert_true(each[0].exclude.check && !each[0].matrix &&
+                each[0].run.max_log_size == MEGABYTES(8));
+    assert_string_equal(each[1].exclude.file, "l0.filter");
+    expect_list(&each[1].suite.arguments, "-DA=1");
+    assert_true(each[2].suite.lit && !each[2].suite.source && !each[2].suite.arguments.count);
     refused(*state, "categories --matrix -B b",
             "different arguments or env but the same build folder");
     refused(*state, "categories --matrix --configuration cuda", "do not go together");
@@ -268,8 +269,8 @@ static void a_matrix_holds_whole_options(void **state) {
     assert_false(parse(*state, "list")->matrix);
     refused(*state, "exclude", "\"a\" has no \"exclude-file\"");
     write_config("ctsbisect.json", "{'configuration': 'b', 'configurations': {'a': {}, 'b': {}}}");
-    assert_string_equal(parse(*state, "list")->configuration, "b");
-    assert_null(parse(*state, "categories --matrix")->configuration);
+    assert_string_equal(parse(*state, "list")->run.configuration, "b");
+    assert_null(parse(*state, "categories --matrix")->run.configuration);
 }
 
 static void the_next_command_keeps_suite_and_state(void **state) {
