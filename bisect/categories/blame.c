@@ -1,110 +1,103 @@
+/* Excluding every category would hide a broken toolchain or machine, so such a result is made
+ * inconclusive. */
 #include "bisect/categories/blame.h"
 
 #include "base/map.h"
 #include "base/str.h"
-#include "bisect/result/result.h"
 
-static const char *const STAGES[] = {"compile", "link", "run"};
-enum { FEWEST_FOR_A_PATTERN = 3, MOST_SET_ASIDE = 10 };
+enum { FEWEST_FOR_A_PATTERN = 3, MOST_NOTES = 10 };
 
-static size_t stage_of(const cJSON *finding) {
-    size_t stage = 0;
-    while (stage < COUNT_OF(STAGES) && !str_equal(json_text(finding, "stage"), STAGES[stage]))
-        stage++;
-    return stage;
+/* Device errors come in the words of whichever test met them, so all count as one cause. */
+static const char *cause_of(const Finding *finding) {
+    if (finding_is(finding, "device-error"))
+        return finding->class;
+    return finding->cause ? finding->cause : finding->signature;
 }
 
-static const char *lone_category(const cJSON *finding) {
-    const cJSON *first = json_first(json_get(finding, "categories"));
-    return first && !first->next ? cJSON_GetStringValue(first) : NULL;
+static void note_unjudged(Result *result, const Finding *finding) {
+    char *names = strlist_join(&finding->categories, " with ");
+    result_add_note(result, "Seen too, but not judged until this is mended: %s: %s: %.200s", names,
+                    finding->class, finding->message);
+    free(names);
 }
 
-/* Device errors come in the words of whichever test met them. */
-static const char *cause_of(const cJSON *finding) {
-    if (str_equal(json_text(finding, "class"), "device-error"))
-        return "device-error";
-    return json_text_or(finding, "cause", json_text_or(finding, "signature", ""));
-}
-
-void blame_nobody(cJSON *result, const char *reason) {
-    cJSON *findings = json_array_at(result, "findings");
-    size_t set_aside = 0;
-    for (cJSON *finding = json_first(findings), *next; finding; finding = next) {
-        next = finding->next;
-        StrList names = json_strings(json_get(finding, "categories"));
-        char *joined = strlist_join(&names, " with ");
-        if (names.count && set_aside++ < MOST_SET_ASIDE)
-            result_add_note(result, "Seen too, but not judged until this is mended: %s: %s: %.200s",
-                            joined, json_text_or(finding, "class", ""),
-                            json_text_or(finding, "message", ""));
-        if (names.count)
-            cJSON_Delete(cJSON_DetachItemViaPointer(findings, finding));
-        free(joined);
-        strlist_free(&names);
+void blame_nobody(Result *result, const char *reason) {
+    Findings kept = {0};
+    size_t dropped = 0;
+    vec_each_pointer (finding, &result->findings) {
+        if (!finding->categories.count) {
+            vec_push(&kept, finding);
+            continue;
+        }
+        if (dropped++ < MOST_NOTES)
+            note_unjudged(result, finding);
+        finding_free(finding);
     }
-    if (set_aside > MOST_SET_ASIDE)
-        result_add_note(result, "And %zu more.", set_aside - MOST_SET_ASIDE);
-    json_each (category, json_get(result, "categories")) {
-        const char *status = json_text(category, "status");
-        if (str_equal(status, "failed") || str_equal(status, "conflicts"))
-            json_set_text(category, "status", "untried");
-    }
-    json_set(result, "exclude", json_array());
-    json_set_flag(result, "verified", false);
-    cJSON_DeleteItemFromObjectCaseSensitive(result, "minimal");
+    vec_free(&result->findings);
+    result->findings = kept;
+    if (dropped > MOST_NOTES)
+        result_add_note(result, "And %zu more.", dropped - MOST_NOTES);
+    vec_each_pointer (category, &result->categories)
+        if (category->status == CATEGORY_FAILED || category->status == CATEGORY_CONFLICTS)
+            category->status = CATEGORY_UNTRIED;
+    strlist_free(&result->exclude);
+    result->verified = false;
+    result->minimal = MINIMAL_UNSTATED;
     result_set_inconclusive(result, "%s", reason);
 }
 
-/* The root causes of the categories that fail at this stage, if they are all one and no category
- * got further. */
-static bool gather_pattern(const cJSON *result, const Map *root_causes, size_t stage,
+/* Collects the names of the categories that fail at this stage. True if there are enough of them,
+ * they all have one root cause, and no category got further. */
+static bool all_fail_alike(const Result *result, const Map *root_causes, Stage stage,
                            StrList *names) {
     const char *cause = NULL;
-    json_each (category, json_get(result, "categories")) {
-        const char *name = json_text_or(category, "name", ""),
-                   *status = json_text(category, "status");
-        const cJSON *finding = map_get(root_causes, name);
-        if (str_equal(status, "passed") || str_equal(status, "conflicts"))
+    vec_each_pointer (category, &result->categories) {
+        const Finding *finding = map_get(root_causes, category->name);
+        if (category->status == CATEGORY_PASSED || category->status == CATEGORY_CONFLICTS)
             return false;
-        if (!finding || stage_of(finding) < stage)
+        if (!finding || finding->stage < stage)
             continue;
-        if (stage_of(finding) > stage || (cause && !str_equal(cause, cause_of(finding))))
+        if (finding->stage > stage || (cause && !str_equal(cause, cause_of(finding))))
             return false;
         cause = cause_of(finding);
-        strlist_add(names, name);
+        strlist_add(names, category->name);
     }
     return names->count >= FEWEST_FOR_A_PATTERN;
 }
 
-static void blame_pattern(cJSON *result, cJSON *example, const StrList *names) {
-    cJSON *findings = json_array_at(result, "findings"), *kept = json_copy(example);
+/* One finding that affects all of `names` takes the place of those at its stage. */
+static void blame_toolchain(Result *result, const Finding *example, const StrList *names) {
+    Finding *common = finding_copy(example);
+    strlist_free(&common->categories);
+    strlist_add_all(&common->affected, names);
+    Findings kept = {0};
+    vec_push(&kept, common);
+    vec_each_pointer (finding, &result->findings)
+        if (finding->stage == common->stage)
+            finding_free(finding);
+        else
+            vec_push(&kept, finding);
+    vec_free(&result->findings);
+    result->findings = kept;
     char *reason =
         str_format("all %zu categories that got to the %s stage fail there in the same way, so "
                    "the toolchain or the machine is at fault",
-                   names->count, json_text(kept, "stage"));
-    for (cJSON *finding = json_first(findings), *next; finding; finding = next) {
-        next = finding->next;
-        if (stage_of(finding) == stage_of(kept))
-            cJSON_Delete(cJSON_DetachItemViaPointer(findings, finding));
-    }
-    json_set(kept, "categories", json_array());
-    json_set_strings(kept, "affected", names);
-    cJSON_InsertItemInArray(findings, 0, kept);
+                   names->count, stage_name(common->stage));
     blame_nobody(result, reason);
     free(reason);
 }
 
-void blame_review(cJSON *result) {
+void blame_review(Result *result) {
     Map root_causes = {0};
-    json_each (finding, json_get(result, "findings"))
-        if (lone_category(finding) && !map_get(&root_causes, lone_category(finding)))
-            map_put(&root_causes, lone_category(finding), finding);
+    vec_each_pointer (finding, &result->findings)
+        if (finding->categories.count == 1 && !map_get(&root_causes, finding->categories.items[0]))
+            map_put(&root_causes, finding->categories.items[0], finding);
     bool found = false;
-    for (size_t stage = 0; stage < COUNT_OF(STAGES) && !found; stage++) {
+    for (Stage stage = STAGE_COMPILE; stage <= STAGE_RUN && !found; stage++) {
         StrList names = {0};
-        found = gather_pattern(result, &root_causes, stage, &names);
+        found = all_fail_alike(result, &root_causes, stage, &names);
         if (found)
-            blame_pattern(result, map_get(&root_causes, names.items[0]), &names);
+            blame_toolchain(result, map_get(&root_causes, names.items[0]), &names);
         strlist_free(&names);
     }
     map_free(&root_causes, NULL);

@@ -1,4 +1,4 @@
-/* A resumed search is replayed: proposals that the journal can answer get their verdicts in the
+/* A resumed search is replayed. Proposals that the journal can answer get their verdicts in the
  * order in which those first came, and no probe starts while one of them is waiting. So a
  * deterministic strategy retraces its steps, whatever the timing was. */
 #include "bisect/engine/controller.h"
@@ -6,67 +6,64 @@
 #include "base/map.h"
 #include "base/str.h"
 
+/* The journal's verdicts on one question, as indices into its entries, oldest first. */
 typedef struct {
-    size_t order;
-    const cJSON *entry;
-} Recorded;
-
-/* The journal's verdicts on one question, oldest first. */
-typedef struct {
-    VEC(Recorded) all;
+    VEC(size_t) indices;
     size_t used;
 } Answers;
 
+/* A proposal that holds a slot. */
 typedef struct {
     const Search *search;
     Question question;
     Verdict verdict;
     Task *task;   /* while it runs */
-    size_t order; /* of its verdict among all; 0 until it has one */
+    size_t order; /* of its verdict among all, from 1; 0 until it has one */
     bool withdrawn;
-} Flight;
+} ActiveProbe;
 
 typedef struct {
     Task *task;
     Run *run;
     const Search *search;
-    Flight **slots;
-    Map answers;
-    size_t verdicts;
+    ActiveProbe **slots;
+    JournalEntries entries;
+    Map answers; /* by question */
+    size_t verdict_count;
     bool broken;
 } Controller;
 
 static void read_journal(Controller *controller) {
     const Search *search = controller->search;
-    json_each (entry, journal_entries(controller->run->journal, search->key)) {
-        const char *name = json_text_or(entry, "question", "");
-        Recorded recorded = {++controller->verdicts, entry};
+    controller->entries =
+        journal_entries(controller->run->journal, search->key, search->details_type);
+    controller->verdict_count = controller->entries.count;
+    for (size_t i = 0; i < controller->entries.count; i++) {
+        const JournalEntry *entry = &controller->entries.items[i];
         if (search->recall) {
-            Verdict verdict = verdict_from_json(json_get(entry, "verdict"));
-            search->recall(search->self, name, &verdict);
-            verdict_free(&verdict);
+            search->recall(search->self, entry->question, &entry->verdict);
             continue;
         }
-        Answers *answers = map_get(&controller->answers, name);
+        Answers *answers = map_get(&controller->answers, entry->question);
         if (!answers)
-            map_put(&controller->answers, name, answers = mem_alloc(1, sizeof *answers));
-        vec_push(&answers->all, recorded);
+            map_put(&controller->answers, entry->question, answers = mem_alloc(1, sizeof *answers));
+        vec_push(&answers->indices, i);
     }
 }
 
 static void free_answers(void *value) {
-    vec_free(&((Answers *)value)->all);
+    vec_free(&((Answers *)value)->indices);
     free(value);
 }
 
-static void look_up(Controller *controller, Flight *flight) {
-    Answers *answers = map_get(&controller->answers, flight->question.name);
-    if (!answers || answers->used == answers->all.count)
+static void answer_from_journal(Controller *controller, ActiveProbe *probe) {
+    Answers *answers = map_get(&controller->answers, probe->question.name);
+    if (!answers || answers->used == answers->indices.count)
         return;
-    Recorded recorded = answers->all.items[answers->used++];
-    flight->verdict = verdict_from_json(json_get(recorded.entry, "verdict"));
-    flight->order = recorded.order;
-    flight->question.reused = true;
+    size_t index = answers->indices.items[answers->used++];
+    probe->verdict = verdict_copy(&controller->entries.items[index].verdict);
+    probe->order = index + 1;
+    probe->question.reused = true;
 }
 
 static bool halted(const Controller *controller) {
@@ -82,89 +79,88 @@ static void fill_slots(Controller *controller) {
         if (!search->propose(search->self, &question))
             return;
         question.slot = slot;
-        Flight *flight = controller->slots[slot] = mem_alloc(1, sizeof *flight);
-        *flight = (Flight){search, question, .verdict = {.outcome = OUTCOME_CANCELLED}};
-        look_up(controller, flight);
+        ActiveProbe *probe = controller->slots[slot] = mem_alloc(1, sizeof *probe);
+        *probe = (ActiveProbe){search, question, .verdict = {.outcome = OUTCOME_CANCELLED}};
+        answer_from_journal(controller, probe);
     }
 }
 
-static void fly(Task *task, void *argument) {
-    Flight *flight = argument;
-    flight->verdict = flight->search->probe(task, flight->search->self, &flight->question);
+static void run_probe(Task *task, void *argument) {
+    ActiveProbe *probe = argument;
+    probe->verdict = probe->search->probe(task, probe->search->self, &probe->question);
 }
 
-/* Time and memory depend on the night's load, and on limits that no key covers. */
+/* A time-out or a lack of memory depends on the night's load, and on limits that no key covers. */
 static bool may_last(const Verdict *verdict) {
-    const char *class = json_text_or(json_first(verdict->findings), "class", "");
-    return !str_equal(class, "timeout") && !class_blames_machine(class);
+    const Finding *cause = findings_first(&verdict->findings);
+    return !cause || !cause->class ||
+           (!finding_is(cause, "timeout") && !class_blames_machine(cause->class));
 }
 
-/* False when no probe is running. */
-static bool land_one(Controller *controller) {
-    Flight *flight = task_wait(controller->task);
-    if (!flight)
+/* Waits for one probe to end, and records its verdict. False when no probe is running. */
+static bool await_verdict(Controller *controller) {
+    ActiveProbe *probe = task_wait(controller->task);
+    if (!probe)
         return false;
     const Search *search = controller->search;
-    flight->task = NULL;
-    controller->broken |= flight->verdict.outcome == OUTCOME_BROKEN;
-    if (verdict_counts(&flight->verdict)) {
-        cJSON *json = verdict_to_json(&flight->verdict);
-        journal_record(controller->run->journal, search->key, flight->question.name, json,
-                       search->lasting && may_last(&flight->verdict), controller->run->error);
-        cJSON_Delete(json);
-    }
-    if (!flight->withdrawn || flight->verdict.outcome != OUTCOME_CANCELLED)
-        flight->order = ++controller->verdicts;
+    probe->task = NULL;
+    controller->broken |= probe->verdict.outcome == OUTCOME_BROKEN;
+    if (verdict_counts(&probe->verdict))
+        journal_record(controller->run->journal, search->key, probe->question.name, &probe->verdict,
+                       search->lasting && may_last(&probe->verdict), controller->run->error);
+    if (!probe->withdrawn || probe->verdict.outcome != OUTCOME_CANCELLED)
+        probe->order = ++controller->verdict_count;
     return true;
 }
 
-static void hand_back(Controller *controller, Flight *flight) {
-    controller->search->observe(controller->search->self, &flight->question, &flight->verdict);
-    controller->slots[flight->question.slot] = NULL;
-    verdict_free(&flight->verdict);
-    free(flight->question.name);
-    free(flight);
+static void hand_back(Controller *controller, ActiveProbe *probe) {
+    controller->search->observe(controller->search->self, &probe->question, &probe->verdict);
+    controller->slots[probe->question.slot] = NULL;
+    verdict_free(&probe->verdict);
+    free(probe->question.name);
+    free(probe);
 }
 
-/* Waits for them to end, so that their slots come free at a point that a replay can find again. */
+/* Waits for the withdrawn probes to end, so that their slots come free at a point that a replay can
+ * find again. */
 static void withdraw_unwanted(Controller *controller) {
     const Search *search = controller->search;
     for (size_t slot = 0; slot < search->slots; slot++) {
-        Flight *flight = controller->slots[slot];
-        if (!flight || flight->order)
+        ActiveProbe *probe = controller->slots[slot];
+        if (!probe || probe->order)
             continue;
-        flight->withdrawn = halted(controller) || !search->wanted(search->self, &flight->question);
-        if (flight->withdrawn && flight->task)
-            task_cancel(flight->task);
+        probe->withdrawn = halted(controller) || !search->wanted(search->self, &probe->question);
+        if (probe->withdrawn && probe->task)
+            task_cancel(probe->task);
     }
     for (size_t slot = 0; slot < search->slots; slot++) {
-        Flight *flight = controller->slots[slot];
-        while (flight && flight->withdrawn && flight->task)
-            land_one(controller);
-        if (flight && flight->withdrawn && !flight->order)
-            hand_back(controller, flight);
+        ActiveProbe *probe = controller->slots[slot];
+        while (probe && probe->withdrawn && probe->task)
+            await_verdict(controller);
+        if (probe && probe->withdrawn && !probe->order)
+            hand_back(controller, probe);
     }
 }
 
-static Flight *first_answered(const Controller *controller) {
-    Flight *first = NULL;
+static ActiveProbe *first_answered(const Controller *controller) {
+    ActiveProbe *first = NULL;
     for (size_t slot = 0; slot < controller->search->slots; slot++) {
-        Flight *flight = controller->slots[slot];
-        if (flight && flight->order && (!first || flight->order < first->order))
-            first = flight;
+        ActiveProbe *probe = controller->slots[slot];
+        if (probe && probe->order && (!first || probe->order < first->order))
+            first = probe;
     }
     return first;
 }
 
-static Flight *next_answered(Controller *controller) {
+static ActiveProbe *next_answered(Controller *controller) {
     if (first_answered(controller))
         return first_answered(controller);
     for (size_t slot = 0; slot < controller->search->slots; slot++) {
-        Flight *flight = controller->slots[slot];
-        if (flight && !flight->task)
-            flight->task = task_spawn(controller->task, fly, flight);
+        ActiveProbe *probe = controller->slots[slot];
+        if (probe && !probe->task)
+            probe->task = task_spawn(controller->task, run_probe, probe);
     }
-    return land_one(controller) ? first_answered(controller) : NULL;
+    return await_verdict(controller) ? first_answered(controller) : NULL;
 }
 
 static void control(Task *task, void *argument) {
@@ -172,17 +168,18 @@ static void control(Task *task, void *argument) {
     controller->task = task;
     read_journal(controller);
     fill_slots(controller);
-    for (Flight *flight; (flight = next_answered(controller)); fill_slots(controller)) {
-        hand_back(controller, flight);
+    for (ActiveProbe *probe; (probe = next_answered(controller)); fill_slots(controller)) {
+        hand_back(controller, probe);
         withdraw_unwanted(controller);
     }
 }
 
 bool controller_run(Task *task, Run *run, const Search *search) {
     Controller controller = {
-        .run = run, .search = search, .slots = mem_alloc(search->slots, sizeof(Flight *))};
+        .run = run, .search = search, .slots = mem_alloc(search->slots, sizeof(ActiveProbe *))};
     task_call(task, control, &controller);
     map_free(&controller.answers, free_answers);
+    journal_entries_free(&controller.entries);
     free(controller.slots);
     return !controller.broken && !run_halted(task, run);
 }

@@ -1,3 +1,4 @@
+/* Each cost is one fact in the journal, named by its kind and by the target or unit. */
 #include "bisect/engine/costs.h"
 
 #include <math.h>
@@ -11,16 +12,16 @@ static const double NOTABLE_CHANGE = 0.1;
 
 static double recall(const Run *run, const char *kind, const char *name) {
     char *key = str_format("%s %s", kind, name);
-    const cJSON *value = journal_fact(run->journal, key);
+    double value = journal_fact(run->journal, key);
     free(key);
-    return value && value->valuedouble > 0 && value->valuedouble < 1e15 ? value->valuedouble : 0;
+    return value;
 }
 
 static void learn(Run *run, const char *kind, const char *name, double value) {
     if (fabs(value - recall(run, kind, name)) <= value * NOTABLE_CHANGE)
         return;
     char *key = str_format("%s %s", kind, name);
-    journal_learn(run->journal, key, cJSON_CreateNumber(value), run->error);
+    journal_learn(run->journal, key, value, run->error);
     free(key);
 }
 

@@ -1,6 +1,6 @@
-/* The first line gives the format. Each other line starts with a checksum of its rest, since a
- * flipped bit could leave valid JSON and a false verdict. The file is only appended to, or replaced
- * whole by rename. */
+/* The journal is a file of JSON Lines. The first line gives the format. Each other line starts with
+ * a checksum of its rest, since a flipped bit could leave valid JSON and a false verdict. The file
+ * is only appended to, or replaced whole by a rename. */
 #include "bisect/engine/journal.h"
 
 #include <fcntl.h>
@@ -8,6 +8,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "base/str.h"
@@ -15,32 +16,33 @@
 static const char SUM_OPENS[] = "{\"sum\":\"", SUM_CLOSES[] = "\",";
 enum { SUM_LENGTH = 12, LARGEST_JOURNAL_MB = 1024, SEARCHES_KEPT = 64, LASTING_KEPT = 4096 };
 
+/* The entries of one search. */
 typedef struct {
-    cJSON *earlier, *added; /* entries from before this run, and of it */
-    bool touched;
+    cJSON *earlier, *added; /* arrays of those from before this run, and of those from it */
+    bool touched;           /* this run has read it or added to it */
     size_t last_use;
-} Book;
+} SearchLog;
 
 struct Journal {
     char *path;
     int file;
-    bool failed; /* a write did, so the file may end in a torn line */
-    Map books, facts;
+    bool failed; /* a write failed, so the file may end in a torn line */
+    Map logs, facts;
     StrList searches, fact_keys;
     size_t uses;
     char *damage;
 };
 
-static Book *book_of(Journal *journal, const char *search) {
-    Book *book = map_get(&journal->books, search);
-    if (!book) {
-        book = mem_alloc(1, sizeof *book);
-        *book = (Book){.earlier = json_array(), .added = json_array()};
-        map_put(&journal->books, search, book);
+static SearchLog *search_log_of(Journal *journal, const char *search) {
+    SearchLog *log = map_get(&journal->logs, search);
+    if (!log) {
+        log = mem_alloc(1, sizeof *log);
+        *log = (SearchLog){.earlier = json_array(), .added = json_array()};
+        map_put(&journal->logs, search, log);
         strlist_add(&journal->searches, search);
     }
-    book->last_use = ++journal->uses;
-    return book;
+    log->last_use = ++journal->uses;
+    return log;
 }
 
 static void keep_fact(Journal *journal, cJSON *entry) {
@@ -51,11 +53,16 @@ static void keep_fact(Journal *journal, cJSON *entry) {
     cJSON_Delete(old);
 }
 
-void journal_add_line(Text *lines, const cJSON *entry) {
+void journal_add_line(Text *lines, const char *object) {
+    const char *members = object + 1;
+    text_printf(lines, "%s%.*s%s%s\n", SUM_OPENS, SUM_LENGTH, digest_of(members).hex, SUM_CLOSES,
+                members);
+}
+
+static void add_entry(Text *lines, const cJSON *entry) {
     char *json = json_line(entry);
     json[strlen(json) - 1] = '\0';
-    text_printf(lines, "%s%.*s%s%s\n", SUM_OPENS, SUM_LENGTH, digest_of(json + 1).hex, SUM_CLOSES,
-                json + 1);
+    journal_add_line(lines, json);
     free(json);
 }
 
@@ -75,7 +82,7 @@ static bool take_line(Journal *journal, char *line, bool fresh) {
     if (fact)
         keep_fact(journal, entry);
     else if (verdict && !fresh)
-        json_push(book_of(journal, search)->earlier, entry);
+        json_push(search_log_of(journal, search)->earlier, entry);
     else
         cJSON_Delete(entry);
     return verdict || fact;
@@ -114,19 +121,19 @@ static bool take_lines(Journal *journal, Text *text, bool fresh, Error *error) {
     return true;
 }
 
-static void add_book(Text *lines, const Book *book, bool finished) {
-    size_t left = json_count(book->earlier) + json_count(book->added);
-    const cJSON *parts[] = {book->earlier, book->added};
+static void add_search_log(Text *lines, const SearchLog *log, bool finished) {
+    size_t left = json_count(log->earlier) + json_count(log->added);
+    const cJSON *parts[] = {log->earlier, log->added};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         json_each (entry, parts[i]) {
             if (json_flag(entry, "lasting") ? left <= LASTING_KEPT : !finished)
-                journal_add_line(lines, entry);
+                add_entry(lines, entry);
             left--;
         }
 }
 
 static int by_last_use(const void *left, const void *right) {
-    size_t a = (*(Book *const *)left)->last_use, b = (*(Book *const *)right)->last_use;
+    size_t a = (*(SearchLog *const *)left)->last_use, b = (*(SearchLog *const *)right)->last_use;
     return (a > b) - (a < b);
 }
 
@@ -134,17 +141,17 @@ static bool rewrite(Journal *journal, bool finish, Error *error) {
     Text lines = {0};
     text_printf(&lines, "{\"format\":%d}\n", JOURNAL_FORMAT);
     vec_each (key, &journal->fact_keys)
-        journal_add_line(&lines, map_get(&journal->facts, *key));
-    VEC(Book *) books = {0};
+        add_entry(&lines, map_get(&journal->facts, *key));
+    VEC(SearchLog *) logs = {0};
     vec_each (search, &journal->searches)
-        vec_push(&books, map_get(&journal->books, *search));
-    if (books.count)
-        qsort(books.items, books.count, sizeof *books.items, by_last_use);
+        vec_push(&logs, map_get(&journal->logs, *search));
+    if (logs.count)
+        qsort(logs.items, logs.count, sizeof *logs.items, by_last_use);
     /* Only a finished run drops old searches: an unfinished one may have many of its own. */
-    for (size_t i = 0; i < books.count; i++)
-        if (!finish || books.items[i]->touched || books.count - i <= SEARCHES_KEPT)
-            add_book(&lines, books.items[i], finish && books.items[i]->touched);
-    vec_free(&books);
+    for (size_t i = 0; i < logs.count; i++)
+        if (!finish || logs.items[i]->touched || logs.count - i <= SEARCHES_KEPT)
+            add_search_log(&lines, logs.items[i], finish && logs.items[i]->touched);
+    vec_free(&logs);
     bool written = file_replace(journal->path, lines.bytes, lines.length, error);
     text_free(&lines);
     if (journal->file >= 0)
@@ -167,11 +174,11 @@ Journal *journal_open(const char *path, bool fresh, Error *error) {
     return NULL;
 }
 
-static void free_book(void *value) {
-    Book *book = value;
-    cJSON_Delete(book->earlier);
-    cJSON_Delete(book->added);
-    free(book);
+static void free_search_log(void *value) {
+    SearchLog *log = value;
+    cJSON_Delete(log->earlier);
+    cJSON_Delete(log->added);
+    free(log);
 }
 
 static void free_fact(void *value) {
@@ -183,7 +190,7 @@ void journal_close(Journal *journal) {
         return;
     if (journal->file >= 0)
         close(journal->file);
-    map_free(&journal->books, free_book);
+    map_free(&journal->logs, free_search_log);
     map_free(&journal->facts, free_fact);
     strlist_free(&journal->searches);
     strlist_free(&journal->fact_keys);
@@ -196,17 +203,55 @@ const char *journal_damage(const Journal *journal) {
     return journal->damage;
 }
 
-const cJSON *journal_entries(Journal *journal, const char *search) {
-    Book *book = book_of(journal, search);
-    book->touched = true;
-    return json_first(book->earlier) ? book->earlier : NULL;
+static cJSON *verdict_to_json(const Verdict *verdict) {
+    cJSON *json = json_object();
+    json_set_text(json, "outcome", OUTCOME_NAMES[verdict->outcome]);
+    json_set_number(json, "seconds", verdict->seconds);
+    vec_each_pointer (finding, &verdict->findings)
+        json_push(json_array_at(json, "findings"), struct_to_json(&FINDING_TYPE, finding));
+    if (verdict->details)
+        json_set(json, "details", struct_to_json(verdict->details_type, verdict->details));
+    return json;
+}
+
+static Verdict verdict_from_json(const cJSON *json, const StructType *details_type) {
+    Verdict verdict = {OUTCOME_UNKNOWN, .seconds = json_number(json, "seconds", 0),
+                       .details_type = details_type};
+    for (Outcome outcome = OUTCOME_PASS; outcome <= OUTCOME_FAIL; outcome++)
+        if (str_equal(json_text(json, "outcome"), OUTCOME_NAMES[outcome]))
+            verdict.outcome = outcome;
+    json_each (finding, json_get(json, "findings"))
+        vec_push(&verdict.findings, struct_from_json(&FINDING_TYPE, finding));
+    if (details_type && json_get(json, "details"))
+        verdict.details = struct_from_json(details_type, json_get(json, "details"));
+    return verdict;
+}
+
+JournalEntries journal_entries(Journal *journal, const char *search,
+                               const StructType *details_type) {
+    SearchLog *log = search_log_of(journal, search);
+    log->touched = true;
+    JournalEntries entries = {0};
+    json_each (entry, log->earlier)
+        vec_push(&entries,
+                 (JournalEntry){str_dup(json_text(entry, "question")),
+                                verdict_from_json(json_get(entry, "verdict"), details_type)});
+    return entries;
+}
+
+void journal_entries_free(JournalEntries *entries) {
+    vec_each (entry, entries) {
+        free(entry->question);
+        verdict_free(&entry->verdict);
+    }
+    vec_free(entries);
 }
 
 static bool append(Journal *journal, const cJSON *entry, bool sync, Error *error) {
     if (journal->failed)
         return fail_machine(error, "cannot write %s", journal->path);
     Text line = {0};
-    journal_add_line(&line, entry);
+    add_entry(&line, entry);
     journal->failed = !file_write_all(journal->file, line.bytes, line.length) ||
                       (sync && fdatasync(journal->file) != 0);
     if (journal->failed)
@@ -216,13 +261,13 @@ static bool append(Journal *journal, const cJSON *entry, bool sync, Error *error
 }
 
 bool journal_record(Journal *journal, const char *search, const char *question,
-                    const cJSON *verdict, bool lasting, Error *error) {
-    Book *book = book_of(journal, search);
-    book->touched = true;
-    cJSON *entry = json_push(book->added, json_object());
+                    const Verdict *verdict, bool lasting, Error *error) {
+    SearchLog *log = search_log_of(journal, search);
+    log->touched = true;
+    cJSON *entry = json_push(log->added, json_object());
     json_set_text(entry, "search", search);
     json_set(entry, "question", cJSON_CreateString(question)); /* byte for byte, to match again */
-    json_set(entry, "verdict", json_copy(verdict));
+    json_set(entry, "verdict", verdict_to_json(verdict));
     if (lasting)
         json_set_flag(entry, "lasting", true);
     return append(journal, entry, true, error);
@@ -232,14 +277,16 @@ bool journal_finish(Journal *journal, Error *error) {
     return rewrite(journal, true, error);
 }
 
-const cJSON *journal_fact(const Journal *journal, const char *key) {
-    return json_get(map_get(&journal->facts, key), "value");
+double journal_fact(const Journal *journal, const char *key) {
+    static const double LARGEST_FACT = 1e15;
+    double value = json_number(map_get(&journal->facts, key), "value", 0);
+    return value > 0 && value < LARGEST_FACT ? value : 0;
 }
 
-bool journal_learn(Journal *journal, const char *key, cJSON *value, Error *error) {
+bool journal_learn(Journal *journal, const char *key, double value, Error *error) {
     cJSON *entry = json_object();
     json_set_text(entry, "fact", key);
-    json_set(entry, "value", value);
+    json_set_number(entry, "value", value);
     keep_fact(journal, entry);
     return append(journal, entry, false, error);
 }

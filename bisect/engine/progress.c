@@ -1,3 +1,4 @@
+/* Writes phases, notes and counts of steps to standard error. */
 #include "bisect/engine/progress.h"
 
 #include <stdarg.h>

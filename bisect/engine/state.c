@@ -1,3 +1,5 @@
+/* The state folder may be one that the user has other files in, so only the entries that are
+ * listed here are ever measured or removed. */
 #include "bisect/engine/state.h"
 
 #include <unistd.h>
@@ -59,7 +61,7 @@ static bool adopt(const char *folder, Error *error) {
 
 /* Jobs inherit a mark, by which the next run finds any whose supervisor was killed with us. A
  * scratch folder is left only by a run that was killed. */
-static void end_strays(const State *state) {
+static void end_leftover_processes(const State *state) {
     Digest mark = digest_of(state->folder);
     char *variable = str_format("%s=%s", JOB_MARK, mark.hex);
     if (path_exists(state->scratch))
@@ -128,7 +130,7 @@ bool state_open(State *state, const char *folder, uint64_t limit, Error *error) 
         (state->lock = lock_folder(state->folder, error)) < 0 || !adopt(state->folder, error))
         return false;
     state->scratch = path_join(state->folder, "scratch");
-    end_strays(state);
+    end_leftover_processes(state);
     return folder_remove(state->scratch, error) && folder_make(state->scratch, error) &&
            open_logs(state, error) && check_size(state->folder, limit, error);
 }

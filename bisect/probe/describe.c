@@ -1,43 +1,43 @@
+/* Fills in the parts of a result that do not depend on any verdict. */
 #include "bisect/probe/describe.h"
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/engine/costs.h"
-#include "bisect/result/result.h"
 #include "build/process/environment.h"
 #include "build/suites/sources.h"
 
 static const double QUERY_TIMEOUT = 30;
 enum { MOST_DEVICE_LINES = 32 };
 
-void describe_suite(cJSON *result, const Run *run, const Suite *suite) {
-    cJSON *features =
-        json_get(json_set(result, "suite", json_copy(suite->description)), "features");
-    vec_each (feature, &run->options->features)
-        if (features && !json_has_string(features, *feature))
-            json_push_text(features, *feature);
-    json_set_text(result, "configuration", run->options->configuration);
+static Category *add_category(Result *result, const char *name) {
+    Category *category = mem_alloc(1, sizeof *category);
+    category->name = str_dup(name);
+    vec_push(&result->categories, category);
+    return category;
+}
+
+void describe_suite(Result *result, const Run *run, const SuiteSettings *settings,
+                    const Suite *suite) {
+    struct_free(&SUITE_DESCRIPTION_TYPE, result->suite);
+    result->suite = struct_copy(&SUITE_DESCRIPTION_TYPE, &suite->description);
+    if (suite->spec.kind == &LIT_SUITE)
+        vec_each (feature, &settings->features)
+            strlist_add_once(&result->suite->features, *feature);
+    str_set(&result->configuration, str_dup(run->settings->configuration));
     vec_each (note, &suite->notes)
         result_add_note(result, "%s", *note);
-    cJSON *categories = json_array_at(result, "categories");
     vec_each (unit, &suite->units) {
-        cJSON *entry = json_push(categories, json_object());
-        json_set_text(entry, "name", unit->name);
-        if (unit->programs.count)
-            json_set_strings(entry, "programs", &unit->programs);
-        json_set_number(entry, "sources", (double)unit->sources);
-        json_set_text(entry, "mark", unit->mark);
-        if (unit->build_seconds > 0)
-            json_set_number(entry, "build_seconds", unit->build_seconds);
-        if (costs_test(run, unit->name) > 0)
-            json_set_number(entry, "test_seconds", costs_test(run, unit->name));
+        Category *category = add_category(result, unit->name);
+        strlist_add_all(&category->programs, &unit->programs);
+        category->sources = unit->sources;
+        category->mark = str_dup(unit->mark);
+        category->build_seconds = unit->build_seconds;
+        category->test_seconds = costs_test(run, unit->name);
     }
-    vec_each (name, &suite->filtered) {
-        cJSON *entry = json_push(categories, json_object());
-        json_set_text(entry, "name", *name);
-        json_set_text(entry, "status", "filtered");
-    }
+    vec_each (name, &suite->filtered)
+        add_category(result, *name)->status = CATEGORY_FILTERED;
 }
 
 static void add_sycl_ls(Task *task, const StrList *env, StrList *devices) {
@@ -57,36 +57,31 @@ static void add_sycl_ls(Task *task, const StrList *env, StrList *devices) {
     strlist_free(&words);
 }
 
-static void add_driver(cJSON *tools, const char *name, const char *version_file) {
-    char *version = file_contents(version_file, MEGABYTES(1)), *cursor = version;
-    json_set_text(tools, name, str_next_line(&cursor));
-    free(version);
+static void add_driver(StrList *tools, const char *name, const char *version_file) {
+    char *text = file_contents(version_file, MEGABYTES(1)), *cursor = text;
+    const char *version = str_next_line(&cursor);
+    if (version)
+        strlist_take(tools, str_format("%s=%s", name, version));
+    free(text);
 }
 
-void describe_environment(Task *task, cJSON *result, const Suite *suite, bool ran) {
-    cJSON *environment = json_object_at(result, "environment");
-    cJSON *tools = json_set(environment, "tools", json_copy(suite->tools));
-    StrList given = suite_run_env(suite), variables = environment_recorded(&given), devices = {0};
-    cJSON *recorded = json_object_at(environment, "variables");
-    vec_each (variable, &variables) {
-        char *value = *variable, *name = strsep(&value, "=");
-        char *printable = str_printable(name, strlen(name));
-        json_set_text(recorded, printable, value);
-        free(printable);
-    }
+void describe_environment(Task *task, Result *result, const Suite *suite, bool ran) {
+    Environment *environment = mem_alloc(1, sizeof *environment);
+    StrList given = suite_run_env(suite);
+    strlist_add_all(&environment->tools, &suite->tools);
+    environment->variables = environment_recorded(&given);
     if (ran) {
-        add_driver(tools, "NVIDIA driver", "/proc/driver/nvidia/version");
-        add_driver(tools, "AMD driver", "/sys/module/amdgpu/version");
-        add_sycl_ls(task, &given, &devices);
-        strlist_add_all(&devices, &suite->devices);
-        json_set_strings(environment, "devices", &devices);
+        add_driver(&environment->tools, "NVIDIA driver", "/proc/driver/nvidia/version");
+        add_driver(&environment->tools, "AMD driver", "/sys/module/amdgpu/version");
+        add_sycl_ls(task, &given, &environment->devices);
+        strlist_add_all(&environment->devices, &suite->devices);
     }
-    strlist_free(&devices);
-    strlist_free(&variables);
+    struct_free(&ENVIRONMENT_TYPE, result->environment);
+    result->environment = environment;
     strlist_free(&given);
 }
 
-/* Runners check out into folders of their own. */
+/* Adds the words without the names of folders, which differ from one CI runner to the next. */
 static void add_portable(Digester *digester, const Suite *suite, const StrList *words) {
     char *here = path_absolute(".");
     const char *places[] = {suite->spec.build, suite->spec.source, here};
@@ -95,42 +90,56 @@ static void add_portable(Digester *digester, const Suite *suite, const StrList *
         for (size_t i = 0; i < COUNT_OF(places); i++)
             if (places[i] && places[i][1])
                 str_set(&text, str_replace(text, places[i], "."));
-        digester_add(digester, text);
+        DIGEST_ADD(digester, key_text(text));
         free(text);
     }
     free(here);
 }
 
-void describe_shard(cJSON *result, const Run *run, const Suite *suite) {
-    const Options *options = run->options;
-    Digester digester = digester_new();
+void describe_shard(Result *result, const Run *run, const SuiteSettings *settings,
+                    const Suite *suite) {
+    Digester digester = {0};
     vec_each (unit, &suite->units)
-        digester_add(&digester, unit->name);
-    digester_add_list(&digester, &options->only);
-    digester_add_number(&digester, options->run);
-    digester_add(&digester, suite->spec.command);
+        DIGEST_ADD(&digester, key_text(unit->name));
+    DIGEST_ADD(&digester, key_list(&settings->only), key_number(run->probe->run),
+               key_text(suite->spec.command));
     add_portable(&digester, suite, &suite->spec.arguments);
     add_portable(&digester, suite, &suite->spec.test_arguments);
     add_portable(&digester, suite, &suite->spec.env);
     add_portable(&digester, suite, &suite->spec.run_env);
-    json_each (version, suite->tools)
-        digester_add(&digester, cJSON_GetStringValue(version));
+    vec_each (tool, &suite->tools)
+        DIGEST_ADD(&digester, key_text(strchr(*tool, '=') + 1));
     if (!suite->spec.command)
         sources_digest_contents(&digester, suite->spec.source);
-    cJSON *shard = json_object_at(result, "shard");
-    json_set_number(shard, "index", (double)options->shard);
-    json_set_number(shard, "count", (double)options->shard_count);
-    json_set_text(shard, "inputs", digester_finish(&digester).hex);
+    result->shard = mem_alloc(1, sizeof *result->shard);
+    *result->shard =
+        (Shard){settings->shard, settings->shard_count, str_dup(digester_finish(&digester).hex)};
 }
 
-/* Probes count units by their place among all the categories, so they go too. */
-void describe_only(cJSON *result, const Bitset *own) {
-    cJSON *categories = json_get(result, "categories"), *entry = json_first(categories);
-    for (size_t unit = 0; entry; unit++) {
-        cJSON *next = entry->next;
-        if (unit >= own->size || !bitset_has(own, unit))
-            cJSON_Delete(cJSON_DetachItemViaPointer(categories, entry));
-        entry = next;
-    }
-    cJSON_DeleteItemFromObjectCaseSensitive(result, "probes");
+/* Probes name units by their place among all the categories, so they are dropped too. */
+void describe_only(Result *result, const Bitset *own) {
+    size_t kept = 0;
+    for (size_t unit = 0; unit < result->categories.count; unit++)
+        if (unit < own->size && bitset_has(own, unit))
+            result->categories.items[kept++] = result->categories.items[unit];
+        else
+            struct_free(&CATEGORY_TYPE, result->categories.items[unit]);
+    result->categories.count = kept;
+    vec_each_pointer (probe, &result->probes)
+        struct_free(&PROBE_SUMMARY_TYPE, probe);
+    vec_free(&result->probes);
+}
+
+Result *describe_unopened(Run *run, const Verdict *verdict) {
+    if (run->error->status == EXIT_BAD_INPUT)
+        return NULL;
+    Result *result = result_new(run->settings->command);
+    result->configuration = str_dup(run->settings->configuration);
+    findings_add_copies(&result->findings, &verdict->findings);
+    vec_each_pointer (finding, &result->findings)
+        strlist_free(&finding->mentions);
+    result_set_inconclusive(result, "%s",
+                            run->error->status ? run->error->message
+                                               : "the suite could not be configured");
+    return result;
 }

@@ -1,9 +1,10 @@
-/* A broken machine blames nobody. It is asked for its device before the first test, and made to
- * repeat what has passed when failures start to cascade. */
+/* The machine is asked for its device before the first test. When failures start to pile up, runs
+ * that passed earlier are repeated, to see whether the device has broken since. */
+#include "bisect/probe/device_health.h"
+
 #include <unistd.h>
 
 #include "base/str.h"
-#include "bisect/probe/judge.h"
 
 enum { MOST_FAILED_CHECKS = 3 };
 static const double QUICK_SECONDS = 60;
@@ -18,32 +19,37 @@ static void remember(Canary *canary, const Step *step) {
 
 /* One program may die before main by a fault of its own, so only the message or repetition shows
  * that the machine is to blame. */
-Reaction device_judge_check(Judge *judge, const Step *step) {
+Reaction device_judge_check(DeviceHealth *health, ProbeRecord *record, const Step *step) {
     if (!step->failed) {
-        remember(&judge->canaries[CANARY_DEVICE_CHECK], step);
+        remember(&health->canaries[CANARY_DEVICE_CHECK], step);
         return REACT_GO_ON;
     }
-    cJSON *findings = probe_classify(judge->run, step);
-    const char *class = json_text_or(json_first(findings), "class", "");
-    bool conclusive = class_blames_machine(class) || str_equal(class, "device-error");
-    cJSON_Delete(findings);
-    if (conclusive || ++judge->failed_device_checks == MOST_FAILED_CHECKS)
-        return judge_broken(judge, step, "the machine cannot list its devices");
+    Findings findings = probe_classify(record->run, step);
+    const Finding *cause = findings_first(&findings);
+    bool conclusive =
+        cause && (class_blames_machine(cause->class) || finding_is(cause, "device-error"));
+    findings_free(&findings);
+    if (conclusive || ++health->failed_checks == MOST_FAILED_CHECKS)
+        return record_broken(record, step, "the machine cannot list its devices");
     unlink(step->log);
     return REACT_GO_ON;
 }
 
-/* Some tests never touch the device, so two are kept. */
-void device_remember_pass(Judge *judge, const Step *step) {
+/* Some tests never touch the device, so both the first pass and the latest quick one are kept. */
+void device_remember_pass(DeviceHealth *health, const Step *step) {
     Canary *canary =
-        &judge->canaries[judge->canaries[CANARY_FIRST].script ? CANARY_LATEST : CANARY_FIRST];
+        &health->canaries[health->canaries[CANARY_FIRST].script ? CANARY_LATEST : CANARY_FIRST];
     bool quick = step->job.seconds < QUICK_SECONDS || step->job.seconds < canary->seconds;
-    if (job_passed(&step->job) && (quick || canary == &judge->canaries[CANARY_FIRST]))
+    if (job_passed(&step->job) && (quick || canary == &health->canaries[CANARY_FIRST]))
         remember(canary, step);
 }
 
+bool device_has_passed_a_test(const DeviceHealth *health) {
+    return health->canaries[CANARY_FIRST].script != NULL;
+}
+
 /* The canary may be replaced while its job waits, so the job gets a copy. */
-static bool sings(Task *task, const Canary *canary, bool alone) {
+static bool canary_passes(Task *task, const Canary *canary, bool alone) {
     char *script = str_dup(canary->script), *folder = str_dup(canary->folder);
     StrList env = {0};
     strlist_add_all(&env, &canary->env);
@@ -56,15 +62,17 @@ static bool sings(Task *task, const Canary *canary, bool alone) {
     return job_passed(&result);
 }
 
-bool device_still_works(Task *task, Judge *judge) {
-    for (const Canary *canary = judge->canaries; canary < judge->canaries + CANARY_COUNT; canary++)
-        if (canary->script && !sings(task, canary, false) && !sings(task, canary, true))
+bool device_still_works(Task *task, DeviceHealth *health) {
+    for (const Canary *canary = health->canaries; canary < health->canaries + CANARY_COUNT;
+         canary++)
+        if (canary->script && !canary_passes(task, canary, false) &&
+            !canary_passes(task, canary, true))
             return false;
     return true;
 }
 
-void device_forget(Judge *judge) {
-    for (Canary *canary = judge->canaries; canary < judge->canaries + CANARY_COUNT; canary++) {
+void device_health_free(DeviceHealth *health) {
+    for (Canary *canary = health->canaries; canary < health->canaries + CANARY_COUNT; canary++) {
         free(canary->script);
         free(canary->folder);
         strlist_free(&canary->env);

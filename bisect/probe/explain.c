@@ -1,5 +1,4 @@
 /* From a failed step to its findings, each with its log and a script that repeats it. */
-
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
@@ -8,7 +7,7 @@
 
 static void add_command(Text *script, const Run *run, const Step *step) {
     bool building = step->stage == STAGE_COMPILE || step->stage == STAGE_LINK;
-    double limit = building ? run->options->step_timeout : run->options->test_timeout;
+    double limit = building ? run->probe->step_timeout : run->probe->test_timeout;
     if (step->job.end != JOB_TIMED_OUT) {
         text_add(script, step->script);
         return;
@@ -48,59 +47,61 @@ static LogContext context_of(const Run *run, const Step *step) {
     };
     /* Only a second failure names the case. A flaky one may not come, and its signature must not
      * depend on that. */
-    if (step->cases && step->cases->count && !run->options->flaky)
+    if (step->cases && step->cases->count && !run->probe->flaky)
         context.test_case = step->cases->items[0];
     return context;
 }
 
 /* Two bare crashes are not one failure just because neither said anything. */
-static void sharpen_signature(cJSON *finding, const Step *step) {
-    if (!json_flag(finding, "vague") || !step->target)
-        return;
-    json_set_text(finding, "cause", json_text(finding, "signature"));
-    char *signature =
-        str_format("%s in %s", json_text_or(finding, "signature", ""), path_name(step->target));
-    json_set_text(finding, "signature", signature);
-    free(signature);
+static void add_target_to_signature(Finding *finding, const char *target) {
+    str_set(&finding->cause, finding->signature);
+    finding->signature = str_format("%s in %s", finding->cause, path_name(target));
 }
 
-static void add_step(cJSON *finding, const Step *step, const char *reproducer) {
-    json_set_text(finding, "stage", stage_name(step->stage));
-    json_set_text(finding, "log", step->log);
-    json_set_text(finding, "reproduce", reproducer);
-    if (step->stage == STAGE_COMMAND) { /* only its log knows what it built */
-        json_array_at(finding, "categories");
-    } else {
-        json_set_text(finding, "target", step->target);
-        json_set(finding, "categories", json_array());
+static void add_step(Finding *finding, const Step *step, const char *reproducer) {
+    finding->stage = step->stage == STAGE_COMMAND ? STAGE_RUN : step->stage;
+    str_set(&finding->log, str_dup(step->log));
+    str_set(&finding->reproduce, str_dup(reproducer));
+    if (step->stage != STAGE_COMMAND) { /* for a command, only its log knows what it built */
+        strlist_free(&finding->categories);
+        if (step->target)
+            str_set(&finding->target, str_dup(step->target));
     }
-    if (step->source)
-        json_push_text(json_set(finding, "sources", json_array()), step->source);
-    json_array_at(finding, "sources");
-    json_array_at(finding, "cases");
-    sharpen_signature(finding, step);
-    cJSON_DeleteItemFromObjectCaseSensitive(finding, "vague");
+    if (step->source) {
+        strlist_free(&finding->sources);
+        strlist_add(&finding->sources, step->source);
+    }
+    if (finding->vague && step->target)
+        add_target_to_signature(finding, step->target);
+    finding->vague = false;
 }
 
-cJSON *probe_classify(Run *run, const Step *step) {
+static void add_lit_facts(Finding *finding, const LitFacts *facts) {
+    str_set(&finding->lit, str_dup(facts->outcome));
+    str_set(&finding->run_line, str_dup(facts->run_line));
+    if (facts->advice)
+        str_set(&finding->advice, str_dup(facts->advice));
+}
+
+Findings probe_classify(Run *run, const Step *step) {
     LogContext context = context_of(run, step);
+    Findings findings = {0};
     Error error = {0};
-    cJSON *findings = classify_log(run->rules, step->log, &context, &error);
-    if (findings)
-        return findings;
-    error_set(EXIT_INCONCLUSIVE, run->error, "%s", error.message);
-    return json_array();
+    if (!classify_log(run->rules, step->log, &context, &findings, &error))
+        error_set(EXIT_INCONCLUSIVE, run->error, "%s", error.message);
+    return findings;
 }
 
-cJSON *probe_explain(Run *run, const Step *step) {
-    cJSON *findings = probe_classify(run, step), *first = json_first(findings);
+Findings probe_explain(Run *run, const Step *step) {
+    Findings findings = probe_classify(run, step);
+    Finding *root_cause = findings_first(&findings);
     char *reproducer = write_reproducer(run, step);
-    json_each (finding, findings)
+    vec_each_pointer (finding, &findings)
         add_step(finding, step, reproducer);
-    if (first && step->cases && step->cases->count && !json_first(json_get(first, "cases")))
-        json_set_strings(first, "cases", step->cases);
-    json_each (fact, first ? step->facts : NULL)
-        json_set(first, fact->string, json_copy(fact));
+    if (root_cause && step->cases && !root_cause->cases.count)
+        strlist_add_all(&root_cause->cases, step->cases);
+    if (root_cause && step->lit)
+        add_lit_facts(root_cause, step->lit);
     free(reproducer);
     return findings;
 }

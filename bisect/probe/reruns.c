@@ -1,129 +1,132 @@
-/* The runs of one test program. A failure is rerun before it is believed. If the program then
- * passes, more runs measure its rate: it is flaky once it has failed twice, and a failure that
- * never comes again is only mentioned. */
+/* A failure is run again before it is believed. If the program then passes, more runs measure its
+ * rate. It is flaky once it has failed twice; a failure that never comes again is only noted. */
+#include "bisect/probe/reruns.h"
+
 #include <unistd.h>
 
 #include "base/str.h"
-#include "bisect/probe/judge.h"
+#include "bisect/probe/machine_faults.h"
 
-enum { RUNS_FOR_A_RATE = 5, MOST_RUNS = 10, FEWEST_RUNS = 3, CASCADE = 3 };
+enum { RUNS_FOR_A_RATE = 5, MOST_RUNS = 10, FEWEST_RUNS = 3, FAILURES_BETWEEN_CHECKS = 3 };
 static const double LONGEST_RERUNS_SECONDS = 600;
 
+/* The runs of one program. */
 typedef struct {
     unsigned runs, failures;
     double seconds;
     char *first_log; /* of the first failure, which ran without the extras of a rerun */
     JobResult first_job;
     bool device_error;
-} Trial;
+} Runs;
 
-void trial_free(void *trial) {
-    free(((Trial *)trial)->first_log);
-    free(trial);
+static void free_runs(void *runs) {
+    free(((Runs *)runs)->first_log);
+    free(runs);
 }
 
-static Trial *trial_of(Judge *judge, const Step *step) {
-    Trial *trial = map_get(&judge->trials, step->target);
-    if (!trial)
-        map_put(&judge->trials, step->target, trial = mem_alloc(1, sizeof *trial));
+static Runs *runs_of(Reruns *reruns, const Step *step) {
+    Runs *runs = map_get(&reruns->by_program, step->target);
+    if (!runs)
+        map_put(&reruns->by_program, step->target, runs = mem_alloc(1, sizeof *runs));
     if (!step->attempt) {
-        free(trial->first_log);
-        *trial = (Trial){0};
+        free(runs->first_log);
+        *runs = (Runs){0};
     }
-    return trial;
+    return runs;
 }
 
-static Reaction note_failure(Judge *judge, Trial *trial, const Step *step) {
-    cJSON *findings = probe_classify(judge->run, step);
-    Reaction reaction = judge_machine(judge, step, json_first(findings));
-    if (reaction == REACT_GO_ON && trial->failures++) {
+static Reaction count_failure(ProbeRecord *record, Runs *runs, const Step *step) {
+    Findings findings = probe_classify(record->run, step);
+    Reaction reaction = machine_check_failure(record, step, findings_first(&findings));
+    if (reaction == REACT_GO_ON && runs->failures++) {
         unlink(step->log);
     } else if (reaction == REACT_GO_ON) {
-        trial->first_log = str_dup(step->log);
-        trial->first_job = step->job;
-        trial->device_error = str_equal(json_text(json_first(findings), "class"), "device-error");
+        runs->first_log = str_dup(step->log);
+        runs->first_job = step->job;
+        runs->device_error = finding_is(findings_first(&findings), "device-error");
     }
-    cJSON_Delete(findings);
+    findings_free(&findings);
     return reaction;
 }
 
-static bool wants_another_run(const Judge *judge, const Trial *trial) {
-    if (!trial->failures)
-        return trial->runs < judge->plan->passes;
-    if (judge->run->options->flaky && !judge->plan->passes)
+static bool wants_another_run(const Reruns *reruns, const Runs *runs) {
+    if (!runs->failures)
+        return runs->runs < reruns->passes;
+    if (reruns->record->run->probe->flaky && !reruns->passes)
         return false; /* a search that repeats its own probes takes a failure as proof */
-    if (trial->failures == trial->runs)
-        return trial->runs < 2;
-    if (trial->runs >= FEWEST_RUNS && trial->seconds > LONGEST_RERUNS_SECONDS)
+    if (runs->failures == runs->runs)
+        return runs->runs < 2;
+    if (runs->runs >= FEWEST_RUNS && runs->seconds > LONGEST_RERUNS_SECONDS)
         return false;
-    return trial->runs < (trial->failures > 1 ? RUNS_FOR_A_RATE : MOST_RUNS);
+    return runs->runs < (runs->failures > 1 ? RUNS_FOR_A_RATE : MOST_RUNS);
 }
 
-static void add_rate(cJSON *finding, const Trial *trial) {
-    if (!finding || trial->failures == trial->runs)
-        return;
-    json_set_number(json_object_at(finding, "flaky"), "failures", trial->failures);
-    json_set_number(json_object_at(finding, "flaky"), "runs", trial->runs);
+static void add_rate(Finding *finding, const Runs *runs) {
+    if (finding && runs->failures < runs->runs)
+        finding_set_flaky(finding, runs->failures, runs->runs);
 }
 
-static Reaction acquit(Judge *judge, const Step *step) {
-    UnitRecord *record = &judge->units[step->unit];
-    double limit = judge->run->options->max_test_time;
-    judge->failures_in_a_row = 0;
-    record->test_seconds += step->job.seconds;
-    return limit > 0 && record->test_seconds > limit
-               ? judge_too_slow(judge, step->unit, STAGE_RUN, limit)
+static Reaction conclude_passed(Reruns *reruns, const Step *step) {
+    UnitRecord *unit = &reruns->record->units[step->unit];
+    double limit = reruns->record->run->probe->max_test_time;
+    reruns->failures_in_a_row = 0;
+    unit->test_seconds += step->job.seconds;
+    return limit > 0 && unit->test_seconds > limit
+               ? record_too_slow(reruns->record, step->unit, STAGE_RUN, limit)
                : REACT_GO_ON;
 }
 
-static void note_stumble(Judge *judge, const Trial *trial, const Step *first) {
-    UnitRecord *record = &judge->units[first->unit];
-    cJSON *findings = probe_explain(judge->run, first);
-    cJSON_Delete(record->stumble);
-    record->stumble = cJSON_DetachItemFromArray(findings, 0);
-    add_rate(record->stumble, trial);
-    cJSON_Delete(findings);
+static void note_one_off_failure(ProbeRecord *record, const Runs *runs, const Step *first) {
+    UnitRecord *unit = &record->units[first->unit];
+    Findings findings = probe_explain(record->run, first);
+    finding_free(unit->one_off_failure);
+    unit->one_off_failure = finding_copy(findings_first(&findings));
+    add_rate(unit->one_off_failure, runs);
+    findings_free(&findings);
 }
 
-static Reaction convict(Task *task, Judge *judge, const Trial *trial, const Step *first) {
-    UnitRecord *record = &judge->units[first->unit];
-    bool doubtful = trial->device_error || ++judge->failures_in_a_row % CASCADE == 0;
-    if (doubtful && !device_still_works(task, judge))
+static Reaction conclude_failed(Task *task, Reruns *reruns, const Runs *runs, const Step *first) {
+    ProbeRecord *record = reruns->record;
+    UnitRecord *unit = &record->units[first->unit];
+    bool doubtful =
+        runs->device_error || ++reruns->failures_in_a_row % FAILURES_BETWEEN_CHECKS == 0;
+    if (doubtful && !device_still_works(task, reruns->device))
         return task_cancelled(task)
                    ? REACT_GO_ON
-                   : judge_broken(judge, first,
-                                  "a test that had passed fails now, so the machine is at fault");
-    record->provisional |= trial->device_error && !judge->canaries[CANARY_FIRST].script;
-    record->test_seconds += first->job.seconds;
-    add_rate(judge_blame(judge, first), trial);
-    return judge->run->options->all_errors ? REACT_GO_ON : REACT_DROP_UNIT;
+                   : record_broken(record, first,
+                                   "a test that had passed fails now, so the machine is at fault");
+    unit->provisional |= runs->device_error && !device_has_passed_a_test(reruns->device);
+    unit->test_seconds += first->job.seconds;
+    add_rate(record_failure(record, first), runs);
+    return record->run->probe->all_errors ? REACT_GO_ON : REACT_DROP_UNIT;
 }
 
-static bool met_time_allowance(const Judge *judge, const Step *step) {
-    double limit = judge->run->options->max_test_time;
-    return step->job.end == JOB_TIMED_OUT && limit > 0 && step->job.seconds >= limit;
-}
-
-Reaction trial_judge(Task *task, Judge *judge, const Step *step) {
-    Trial *trial = trial_of(judge, step);
-    if (met_time_allowance(judge, step))
-        return judge_too_slow(judge, step->unit, STAGE_RUN, judge->run->options->max_test_time);
-    Reaction reaction = step->failed ? note_failure(judge, trial, step) : REACT_GO_ON;
+Reaction reruns_judge(Task *task, Reruns *reruns, const Step *step) {
+    ProbeRecord *record = reruns->record;
+    Runs *runs = runs_of(reruns, step);
+    double limit = record->run->probe->max_test_time;
+    if (step->job.end == JOB_TIMED_OUT && limit > 0 && step->job.seconds >= limit)
+        return record_too_slow(record, step->unit, STAGE_RUN, limit);
+    Reaction reaction = step->failed ? count_failure(record, runs, step) : REACT_GO_ON;
     if (reaction != REACT_GO_ON)
         return reaction;
-    trial->runs++;
-    trial->seconds += step->job.seconds;
-    if (wants_another_run(judge, trial)) /* a neighbour may have upset the device */
-        return trial->device_error && trial->runs == 1 ? REACT_RETRY_ALONE : REACT_RETRY;
-    if (!trial->failures) {
-        device_remember_pass(judge, step);
-        return acquit(judge, step);
+    runs->runs++;
+    runs->seconds += step->job.seconds;
+    if (wants_another_run(reruns, runs)) /* another test may have upset the device */
+        return runs->device_error && runs->runs == 1 ? REACT_RETRY_ALONE : REACT_RETRY;
+    if (!runs->failures) {
+        device_remember_pass(reruns->device, step);
+        return conclude_passed(reruns, step);
     }
     Step first = *step;
-    first.log = trial->first_log;
-    first.job = trial->first_job;
-    if (trial->failures > 1 || judge->run->options->flaky)
-        return convict(task, judge, trial, &first);
-    note_stumble(judge, trial, &first);
-    return acquit(judge, step);
+    first.log = runs->first_log;
+    first.job = runs->first_job;
+    if (runs->failures > 1 || record->run->probe->flaky)
+        return conclude_failed(task, reruns, runs, &first);
+    note_one_off_failure(record, runs, &first);
+    return conclude_passed(reruns, step);
+}
+
+void reruns_free(Reruns *reruns) {
+    map_free(&reruns->by_program, free_runs);
 }

@@ -1,6 +1,7 @@
-/* Which of a suite's units a run is about. */
+/* Applies --only and --shard, and explains a name that selects nothing. */
+#include "bisect/probe/selection.h"
+
 #include "base/str.h"
-#include "bisect/categories/isolate.h"
 #include "build/suites/cmake/layout.h"
 
 static bool refuse_name(const Suite *suite, const char *name, Error *error) {
@@ -8,7 +9,7 @@ static bool refuse_name(const Suite *suite, const char *name, Error *error) {
         return fail_input(error,
                           "--only %s: the build's filter, %s, leaves it out; `ctsbisect exclude` "
                           "tries such categories",
-                          name, json_text_or(suite->description, "filter", ""));
+                          name, suite->description.filter ? suite->description.filter : "");
     StrList names = suite->spec.kind == &CMAKE_SUITE
                         ? layout_folder_categories(suite->spec.source, &suite->spec.layout)
                         : (StrList){0};
@@ -46,8 +47,8 @@ static int by_size(const void *left, const void *right) {
                                     : strcmp(a->name, b->name);
 }
 
-/* The largest first, each to the lightest shard. Only the count of sources weighs, since measured
- * times differ between runners, and they must all come to one partition. */
+/* Deals out the units, the largest first, each to the lightest shard. Only the count of sources
+ * weighs, since measured times differ between runners, which must all come to one partition. */
 static void select_shard(const Suite *suite, size_t shard, size_t count, Bitset *units) {
     VEC(const Unit *) order = {0};
     bitset_each (unit, units)
@@ -68,24 +69,23 @@ static void select_shard(const Suite *suite, size_t shard, size_t count, Bitset 
     vec_free(&order);
 }
 
-bool isolate_check_suite(Run *run, const Suite *suite) {
+bool selection_check_suite(const Suite *suite, Error *error) {
     if (suite->units.count || suite->filtered.count || suite->spec.kind != &CMAKE_SUITE)
         return true;
     Layout layout = layout_for(suite->spec.source, &suite->spec.layout);
-    return fail_input(run->error,
+    return fail_input(error,
                       "%s is not a suite: no folder below %s/ makes a program named %s; "
                       "describe its layout with --categories-dir and --programs",
                       suite->spec.source, layout.categories, layout.programs);
 }
 
-Bitset *isolate_selection(Run *run, const Suite *suite) {
-    const Options *options = run->options;
+Bitset *selection_of(const Suite *suite, const SuiteSettings *settings, Error *error) {
     Bitset *units = bitset_full(suite->units.count);
-    if (!select_only(suite, &options->only, units, run->error)) {
+    if (!select_only(suite, &settings->only, units, error)) {
         free(units);
         return NULL;
     }
-    if (options->shard_count)
-        select_shard(suite, options->shard, options->shard_count, units);
+    if (settings->shard_count)
+        select_shard(suite, settings->shard, settings->shard_count, units);
     return units;
 }

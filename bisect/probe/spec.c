@@ -10,9 +10,10 @@ static bool check_folder(const char *path, const char *option, Error *error) {
            fail_input(error, "%s %s: there is no such folder; check the path", option, path);
 }
 
-static bool from_build(const Options *options, SuiteSpec *spec, Error *error) {
-    const char *build = options->build ? options->build : ".";
-    if (!options->build && !path_exists("CMakeCache.txt"))
+static bool from_build(const Run *run, const SuiteSettings *settings, SuiteSpec *spec) {
+    Error *error = run->error;
+    const char *build = settings->build ? settings->build : ".";
+    if (!settings->build && !path_exists("CMakeCache.txt"))
         return fail_input(error, "no suite is named, and this folder is no CMake build; give %s",
                           path_exists("CMakeLists.txt")
                               ? "-S . for the source here, or -B BUILD"
@@ -26,25 +27,25 @@ static bool from_build(const Options *options, SuiteSpec *spec, Error *error) {
         cache_add_definitions(&cache, &spec->arguments);
     }
     cache_free(&cache);
-    bool builds_copies =
-        str_equal(options->command, "commits") || str_equal(options->command, "toolchains");
-    return usable && (!options->arguments.count || builds_copies ||
+    bool builds_copies = str_equal(run->settings->command, "commits") ||
+                         str_equal(run->settings->command, "toolchains");
+    return usable && (!settings->arguments.count || builds_copies ||
                       fail_input(error, "a build that is named alone keeps its configuration; to "
                                         "change it with CMake arguments, give -S as well"));
 }
 
-static bool from_source(const Options *options, SuiteSpec *spec, Error *error) {
-    spec->source = path_absolute(options->source);
-    spec->build = options->build ? path_absolute(options->build) : NULL;
-    if (!check_folder(options->source, "-S", error))
+static bool from_source(const SuiteSettings *settings, SuiteSpec *spec, Error *error) {
+    spec->source = path_absolute(settings->source);
+    spec->build = settings->build ? path_absolute(settings->build) : NULL;
+    if (!check_folder(settings->source, "-S", error))
         return false;
     if (!path_exists_in(spec->source, "CMakeLists.txt"))
-        return fail_input(error, "%s is not a suite: it has no CMakeLists.txt; %s", options->source,
-                          path_exists_in(spec->source, "CMakeCache.txt")
-                              ? "name a build with -B"
-                              : "give -S the top of its source");
+        return fail_input(
+            error, "%s is not a suite: it has no CMakeLists.txt; %s", settings->source,
+            path_exists_in(spec->source, "CMakeCache.txt") ? "name a build with -B"
+                                                           : "give -S the top of its source");
     spec->as_found =
-        spec->build && !options->arguments.count && path_exists_in(spec->build, "CMakeCache.txt");
+        spec->build && !settings->arguments.count && path_exists_in(spec->build, "CMakeCache.txt");
     if (spec->as_found) {
         CmakeCache cache = cache_read(spec->build);
         cache_add_definitions(&cache, &spec->arguments);
@@ -53,69 +54,64 @@ static bool from_source(const Options *options, SuiteSpec *spec, Error *error) {
     return true;
 }
 
-static bool choose_kind(const Options *options, SuiteSpec *spec, Error *error) {
-    if (options->probe_command) {
+static bool choose_kind(const Run *run, const SuiteSettings *settings, SuiteSpec *spec) {
+    Error *error = run->error;
+    if (settings->probe_command) {
         spec->kind = &COMMAND_SUITE;
         spec->source = path_absolute(".");
-        spec->command = str_dup(options->probe_command);
-        spec->units_file = options->units ? path_absolute(options->units) : NULL;
+        spec->command = str_dup(settings->probe_command);
+        spec->units_file = settings->units ? path_absolute(settings->units) : NULL;
         return true;
     }
-    if (options->binaries) {
+    if (settings->binaries) {
         spec->kind = &BINARIES_SUITE;
-        spec->source = path_absolute(options->binaries);
-        return check_folder(options->binaries, "--binaries", error);
+        spec->source = path_absolute(settings->binaries);
+        return check_folder(settings->binaries, "--binaries", error);
     }
-    if (options->lit) {
+    if (settings->lit) {
         spec->kind = &LIT_SUITE;
-        spec->source = path_absolute(options->lit);
-        return check_folder(options->lit, "--lit", error);
+        spec->source = path_absolute(settings->lit);
+        return check_folder(settings->lit, "--lit", error);
     }
     spec->kind = &CMAKE_SUITE;
-    return options->source ? from_source(options, spec, error) : from_build(options, spec, error);
+    return settings->source ? from_source(settings, spec, error) : from_build(run, settings, spec);
 }
 
-/* Without configurations there is one folder, whose objects survive a change of arguments. Those
- * that differ only at run time come to the same name, and so share a build. */
+/* Without configurations there is one folder, whose objects survive a change of arguments.
+ * Configurations that differ only at run time come to the same name, and so share a build. */
 static char *work_folder(const Run *run, const SuiteSpec *spec) {
-    Digester digester = digester_new();
-    digester_add(&digester, spec->source);
-    digester_add(&digester, spec->build);
-    if (run->options->configuration) {
-        StrList env = environment_for_build(&spec->env);
-        digester_add_list(&digester, &spec->arguments);
-        digester_add_list(&digester, &env);
-        strlist_free(&env);
-    }
-    return str_format("%s/work/%.8s", run->state, digester_finish(&digester).hex);
+    bool matrix = run->settings->configuration != NULL;
+    StrList env = environment_for_build(&spec->env);
+    Digest key = DIGEST(key_text(spec->source), key_text(spec->build),
+                        key_if(matrix, key_list(&spec->arguments)), key_if(matrix, key_list(&env)));
+    strlist_free(&env);
+    return str_format("%s/work/%.8s", run->state, key.hex);
 }
 
 /* A test is not left to run for long after it is known to be too slow. */
-static double test_timeout(const Options *options) {
-    bool allowance_first =
-        options->max_test_time > 0 && !options->probe_command &&
-        (options->test_timeout <= 0 || options->max_test_time < options->test_timeout);
-    return allowance_first ? options->max_test_time : options->test_timeout;
+static double test_timeout(const ProbeSettings *probe, const SuiteSettings *settings) {
+    bool allowance_first = probe->max_test_time > 0 && !settings->probe_command &&
+                           (probe->test_timeout <= 0 || probe->max_test_time < probe->test_timeout);
+    return allowance_first ? probe->max_test_time : probe->test_timeout;
 }
 
-bool probe_spec(const Run *run, SuiteSpec *spec) {
-    const Options *options = run->options;
+bool probe_spec(const Run *run, const SuiteSettings *settings, SuiteSpec *spec) {
     *spec = (SuiteSpec){
         .logs = str_dup(run->logs),
-        .layout = {options->categories_dir, options->programs, options->combined,
-                   options->exclude_variable},
-        .step_timeout = options->step_timeout,
-        .test_timeout = test_timeout(options),
-        .trust_build = options->trust_build,
+        .layout = {settings->categories_dir, settings->programs, settings->combined,
+                   settings->exclude_variable},
+        .step_timeout = run->probe->step_timeout,
+        .test_timeout = test_timeout(run->probe, settings),
+        .trust_build = settings->trust_build,
     };
-    if (!choose_kind(options, spec, run->error)) {
+    if (!choose_kind(run, settings, spec)) {
         suite_spec_free(spec);
         return false;
     }
-    strlist_add_all(&spec->arguments, &options->arguments);
-    strlist_add_all(&spec->env, &options->env);
-    strlist_add_all(&spec->run_env, &options->run_env);
-    strlist_add_all(&spec->test_arguments, &options->test_arguments);
+    strlist_add_all(&spec->arguments, &settings->arguments);
+    strlist_add_all(&spec->env, &settings->env);
+    strlist_add_all(&spec->run_env, &settings->run_env);
+    strlist_add_all(&spec->test_arguments, &settings->test_arguments);
     spec->work = work_folder(run, spec);
     return true;
 }

@@ -21,7 +21,9 @@ static size_t count_entries(const char *path, const char *search, bool damaged) 
     Journal *journal = journal_open(path, false, &(Error){0});
     assert_non_null(journal);
     assert_int_equal(journal_damage(journal) != NULL, damaged);
-    size_t count = json_count(journal_entries(journal, search));
+    JournalEntries entries = journal_entries(journal, search, NULL);
+    size_t count = entries.count;
+    journal_entries_free(&entries);
     journal_close(journal);
     return count;
 }
@@ -34,12 +36,11 @@ static void format_1_opens_whole(void **state) {
     Journal *journal = journal_open(path, false, &(Error){0});
     assert_null(journal_damage(journal));
     Text seen = {0};
-    json_each (entry, journal_entries(journal, SEARCH)) {
-        Verdict verdict = verdict_from_json(json_get(entry, "verdict"));
-        text_printf(&seen, "%s %s %zu;", json_text(entry, "question"),
-                    outcome_name(verdict.outcome), json_count(verdict.findings));
-        verdict_free(&verdict);
-    }
+    JournalEntries entries = journal_entries(journal, SEARCH, NULL);
+    vec_each (entry, &entries)
+        text_printf(&seen, "%s %s %zu;", entry->question, OUTCOME_NAMES[entry->verdict.outcome],
+                    entry->verdict.findings.count);
+    journal_entries_free(&entries);
     assert_string_equal(text_view(&seen), "0-3 fail 1;0-1 pass 0;0-2 fail 1;");
     text_free(&seen);
     journal_close(journal);
@@ -65,14 +66,13 @@ static void only_lasting_verdicts_outlive_a_finished_run(void **state) {
     char *path = path_join(*state, "journal");
     Error error = {0};
     Journal *journal = journal_open(path, false, &error);
-    cJSON *verdict = verdict_to_json(&(Verdict){.outcome = OUTCOME_PASS});
+    const Verdict *verdict = &(Verdict){.outcome = OUTCOME_PASS};
     assert_true(journal_record(journal, "links", "a", verdict, true, &error));
     assert_true(journal_record(journal, "runs", "a", verdict, false, &error));
     assert_true(journal_finish(journal, &error));
     journal_close(journal);
     assert_int_equal(count_entries(path, "links", false), 1);
     assert_int_equal(count_entries(path, "runs", false), 0);
-    cJSON_Delete(verdict);
     free(path);
 }
 

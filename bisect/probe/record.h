@@ -1,0 +1,40 @@
+/* What one probe has found so far: the findings of each unit, and those that belong to none. */
+#pragma once
+
+#include "bisect/probe/probe.h"
+
+typedef struct {
+    Findings findings;
+    double build_seconds, test_seconds;
+    Finding *one_off_failure; /* a failure that never came again, or NULL */
+    bool finished;
+    /* It met a device error before any test had passed, so the machine may have been at fault. */
+    bool provisional;
+} UnitRecord;
+
+typedef struct {
+    Run *run;
+    Suite *suite;
+    const char *search; /* the journal's key for finished units, or NULL to keep them out of it */
+    UnitRecord *units;  /* by index in a survey; NULL in other probes */
+    Findings findings;  /* those of no unit */
+    double seconds;
+    bool cannot_tell;
+} ProbeRecord;
+
+/* Explains a failed step, and gives the findings to its unit. Returns the root cause, or NULL. */
+Finding *record_failure(ProbeRecord *record, const Step *step);
+/* Gives the unit a finding for exceeding --max-build-time or --max-test-time. */
+Reaction record_too_slow(ProbeRecord *record, size_t unit, Stage stage, double limit);
+/* Ends the probe as BROKEN, with this step's root cause as its only finding. */
+Reaction record_broken(ProbeRecord *record, const Step *step, const char *reason);
+
+/* Writes the unit to the journal. For an unfinished one, that takes back any earlier verdict. */
+void record_save_unit(ProbeRecord *record, size_t unit);
+/* Fills in those of `units` that an unfinished run had judged. */
+void record_recall_units(ProbeRecord *record, const Bitset *units);
+void unit_record_clear(UnitRecord *unit);
+
+/* The verdict takes ownership of the findings that belong to no unit. */
+Verdict record_verdict(const Task *task, ProbeRecord *record);
+void record_free(ProbeRecord *record);
