@@ -52,6 +52,8 @@ static void take_outcomes(Isolation *isolation, const UnitOutcomes *outcomes) {
             continue;
         bitset_add(outcome->outcome == OUTCOME_PASS ? isolation->passed : isolation->exclude, unit);
         category->build_seconds = outcome->build_seconds;
+        category->build_timed = true;
+        category->test_timed = isolation->running;
         if (isolation->running)
             category->test_seconds = outcome->test_seconds;
         if (outcome->one_off_failure)

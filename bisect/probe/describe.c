@@ -70,6 +70,7 @@ void describe_environment(Task *task, Result *result, const Suite *suite, bool r
     StrList given = suite_run_env(suite);
     strlist_add_all(&environment->tools, &suite->tools);
     environment->variables = environment_recorded(&given);
+    environment->devices_listed = ran;
     if (ran) {
         add_driver(&environment->tools, "NVIDIA driver", "/proc/driver/nvidia/version");
         add_driver(&environment->tools, "AMD driver", "/sys/module/amdgpu/version");
