@@ -1,13 +1,13 @@
-/* Joins the shards of one run, claiming no more than they saw between them. */
+#include "bisect/result/merge_shards.h"
+
 #include <math.h>
 
 #include "base/str.h"
-#include "bisect/categories/blame.h"
-#include "bisect/result/merge.h"
-#include "bisect/result/result.h"
+#include "bisect/result/blame.h"
+#include "bisect/result/merge_parts.h"
 
 static size_t index_of(const MergeInput *input) {
-    return count_at(input->shard, "index");
+    return input->shard->index;
 }
 
 static int by_index(const void *left, const void *right) {
@@ -15,15 +15,15 @@ static int by_index(const void *left, const void *right) {
 }
 
 static bool check_belongs(const MergeInput *input, const MergeInput *first, Error *error) {
-    size_t count = count_at(input->shard, "count");
+    size_t count = input->shard->count;
     if (!index_of(input) || index_of(input) > count)
         return fail_input(error, "%s does not say which shard it is; run that shard again",
                           input->path);
-    if (count != count_at(first->shard, "count"))
+    if (count != first->shard->count)
         return fail_input(
             error, "%s is one of %zu shards, but %s is one of %zu; give the shards of one run",
-            input->path, count, first->path, count_at(first->shard, "count"));
-    if (!str_equal(json_text(input->shard, "inputs"), json_text(first->shard, "inputs")))
+            input->path, count, first->path, first->shard->count);
+    if (!str_equal(input->shard->inputs, first->shard->inputs))
         return fail_input(error,
                           "%s and %s are shards of different inputs; run every shard on the same "
                           "suite, with the same toolchain and options",
@@ -40,92 +40,91 @@ static bool check_complete(const MergeInputs *inputs, Error *error) {
             return fail_input(error, "%s and %s are both shard %zu; give each shard once",
                               input[-1].path, input->path, index_of(input));
     }
-    size_t count = count_at(first->shard, "count"), present = 0;
+    size_t count = first->shard->count, present = 0;
     while (present < inputs->count && index_of(first + present) == present + 1)
         present++;
-    const char *configuration = json_text(first->result, "configuration");
+    const char *configuration = first->result->configuration;
     return present == count ||
            fail_input(error,
                       "shard %zu of %zu%s%s is missing (%zu given); give every shard's result",
-                      present + 1, count, configuration ? " for " : "",
-                      configuration ? configuration : "", inputs->count);
+                      present + 1, count, configuration ? " for " : "", str_or(configuration, ""),
+                      inputs->count);
 }
 
-static char *name_shard(const cJSON *part) {
-    const cJSON *shard = json_get(part, "shard");
-    return shard ? str_format("shard %zu", count_at(shard, "index")) : str_dup("a shard");
+static char *name_shard(const Result *part) {
+    return part->shard ? str_format("shard %zu", part->shard->index) : str_dup("a shard");
 }
 
-/* Where shards list the same category, the one that tried it speaks for it. */
-static void merge_categories(cJSON *whole, const JsonList *parts) {
+/* Where several shards list a category, the entry of the one that tried it is kept. */
+static void merge_categories(Result *whole, const ResultRefs *parts) {
     Map chosen = {0};
     StrList names = {0};
-    vec_each (part, parts)
-        json_each (category, json_get(*part, "categories")) {
-            const char *name = json_text(category, "name");
-            const cJSON *rival = name ? map_get(&chosen, name) : NULL;
-            if (name && (!rival || str_equal(json_text(rival, "status"), "untried"))) {
-                map_put(&chosen, name, category);
-                strlist_add(&names, name);
+    vec_each_pointer (part, parts)
+        vec_each_pointer (category, &part->categories) {
+            const Category *earlier = category->name ? map_get(&chosen, category->name) : NULL;
+            if (category->name && (!earlier || earlier->status == CATEGORY_UNTRIED)) {
+                map_put(&chosen, category->name, category);
+                strlist_add(&names, category->name);
             }
         }
     strlist_sort(&names);
-    cJSON *categories = json_array_at(whole, "categories");
     vec_each (name, &names)
-        json_push(categories, json_copy(map_get(&chosen, *name)));
+        vec_push(&whole->categories, struct_copy(&CATEGORY_TYPE, map_get(&chosen, *name)));
     map_free(&chosen, NULL);
     strlist_free(&names);
 }
 
 /* The weakest claim among the shards that exclude anything. */
-static const char *weakest_minimality(const JsonList *parts) {
-    const char *weakest = "smallest";
-    vec_each (part, parts) {
-        const char *minimal = json_text(*part, "minimal");
-        if (str_equal(minimal, "irreducible"))
-            weakest = "irreducible";
-        else if (!str_equal(minimal, "smallest") && json_count(json_get(*part, "exclude")))
-            return "unproven";
+static Minimality weakest_minimality(const ResultRefs *parts) {
+    Minimality weakest = MINIMAL_SMALLEST;
+    vec_each_pointer (part, parts) {
+        if (part->minimal == MINIMAL_IRREDUCIBLE)
+            weakest = MINIMAL_IRREDUCIBLE;
+        else if (part->minimal != MINIMAL_SMALLEST && part->exclude.count)
+            return MINIMAL_UNPROVEN;
     }
     return weakest;
 }
 
-static void judge_whole(cJSON *whole, const JsonList *parts) {
-    const char *combined = NULL;
-    double seconds = 0;
-    vec_each (part, parts) {
-        const cJSON *suite = json_get(*part, "suite");
-        combined = combined
-                       ? combined
-                       : json_text(suite, json_get(suite, "combined") ? "combined" : "indivisible");
-        seconds = fmax(seconds, seconds_at(*part, "seconds"));
-    }
-    json_set_number(whole, "seconds", seconds);
-    json_set_text(whole, "minimal",
-                  result_is_inconclusive(whole) ? "unproven" : weakest_minimality(parts));
-    bool whole_command = str_equal(json_text(json_get(whole, "suite"), "kind"), "command");
-    if ((combined || whole_command) && parts->count > 1) {
-        json_set_flag(whole, "verified", false);
-        result_add_note(whole,
-                        "No shard %s %s, so categories that fail only together may be missing; "
-                        "a run without --shard settles that.",
-                        combined ? "linked" : "tried", combined ? combined : "all units");
-    }
-    blame_review(whole);
+/* The program that links all categories, or NULL if the suite has none. */
+static const char *combined_program(const ResultRefs *parts) {
+    vec_each_pointer (part, parts)
+        if (part->suite && (part->suite->combined || part->suite->indivisible))
+            return part->suite->combined ? part->suite->combined : part->suite->indivisible;
+    return NULL;
 }
 
-cJSON *merge_shards(MergeInputs *inputs, Error *error) {
+/* Categories of different shards were never tried together, so where that matters the whole is not
+ * verified. */
+static void withdraw_verification(Result *whole, const ResultRefs *parts) {
+    const char *combined = combined_program(parts);
+    if (parts->count < 2 || !(combined || suite_kind_is(whole, "command")))
+        return;
+    whole->verified = false;
+    result_add_note(whole,
+                    "No shard %s %s, so categories that fail only together may be missing; "
+                    "a run without --shard settles that.",
+                    combined ? "linked" : "tried", str_or(combined, "all units"));
+}
+
+Result *merge_shards(MergeInputs *inputs, Error *error) {
     qsort(inputs->items, inputs->count, sizeof *inputs->items, by_index);
     if (!check_complete(inputs, error))
         return NULL;
-    JsonList parts = {0};
+    ResultRefs parts = {0};
     vec_each (input, inputs)
         vec_push(&parts, input->result);
-    cJSON *whole = merge_common(&parts, name_shard);
-    merge_member(whole, inputs->items[0].result, "suite");
-    merge_member(whole, inputs->items[0].result, "environment");
+    Result *whole = merge_parts(&parts, name_shard);
+    const Result *first = inputs->items[0].result;
+    whole->suite = struct_copy(&SUITE_DESCRIPTION_TYPE, first->suite);
+    whole->environment = struct_copy(&ENVIRONMENT_TYPE, first->environment);
     merge_categories(whole, &parts);
-    judge_whole(whole, &parts);
+    vec_each_pointer (part, &parts)
+        whole->seconds = fmax(whole->seconds, part->seconds);
+    whole->minimal =
+        whole->status == RESULT_INCONCLUSIVE ? MINIMAL_UNPROVEN : weakest_minimality(&parts);
+    withdraw_verification(whole, &parts);
+    blame_review(whole);
     vec_free(&parts);
     return whole;
 }

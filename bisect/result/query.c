@@ -1,24 +1,19 @@
-#include "bisect/result/reading.h"
-
-#include <math.h>
+#include "bisect/result/query.h"
 
 #include "base/str.h"
 
 enum { SHORT_ID = 12, FULL_ID = 40 };
-static const double LARGEST_NUMBER = 1e9;
 
-static char *cause_key(const cJSON *finding) {
-    const char *culprit = finding_culprit(finding);
-    return str_format("%s\n%s\n%s", json_text_or(finding, "class", ""),
-                      json_text_or(finding, "signature", json_text_or(finding, "message", "")),
-                      culprit ? culprit : "");
+static char *cause_key(const Finding *finding) {
+    return str_format("%s\n%s\n%s", str_or(finding->class, ""), finding_identity(finding),
+                      str_or(finding_culprit(finding), ""));
 }
 
-Causes causes_of(const cJSON *result) {
+Causes causes_of(const Result *result) {
     Causes causes = {0};
-    /* Narrowed sources and cases are minimal only for their own finding. */
+    /* Narrowed sources and cases are minimal only for their own finding, so those stay apart. */
     bool apart = command_is(result, "narrow");
-    json_each (finding, json_get(result, "findings")) {
+    vec_each_pointer (finding, &result->findings) {
         char *key = cause_key(finding);
         Cause *cause = apart ? NULL : map_get(&causes.by_key, key);
         if (!cause) {
@@ -33,7 +28,7 @@ Causes causes_of(const cJSON *result) {
     return causes;
 }
 
-const Cause *causes_find(const Causes *causes, const cJSON *finding) {
+const Cause *causes_find(const Causes *causes, const Finding *finding) {
     char *key = cause_key(finding);
     const Cause *cause = map_get(&causes->by_key, key);
     free(key);
@@ -41,24 +36,22 @@ const Cause *causes_find(const Causes *causes, const cJSON *finding) {
 }
 
 void causes_free(Causes *causes) {
-    vec_each (cause, &causes->all) {
-        vec_free(&(*cause)->findings);
-        free(*cause);
+    vec_each_pointer (cause, &causes->all) {
+        vec_free(&cause->findings);
+        free(cause);
     }
     vec_free(&causes->all);
     map_free(&causes->by_key, NULL);
 }
 
-Map findings_by_category(const cJSON *result) {
+Map findings_by_category(const Result *result) {
     Map findings = {0};
-    json_each (finding, json_get(result, "findings"))
-        json_each (name, json_get(finding, "categories")) {
-            if (!cJSON_IsString(name))
-                continue;
-            JsonList *list = map_get(&findings, name->valuestring);
+    vec_each_pointer (finding, &result->findings)
+        vec_each (name, &finding->categories) {
+            FindingRefs *list = map_get(&findings, *name);
             if (!list) {
                 list = mem_alloc(1, sizeof *list);
-                map_put(&findings, name->valuestring, list);
+                map_put(&findings, *name, list);
             }
             vec_push(list, finding);
         }
@@ -66,7 +59,7 @@ Map findings_by_category(const cJSON *result) {
 }
 
 static void release_list(void *list) {
-    vec_free((JsonList *)list);
+    vec_free((FindingRefs *)list);
     free(list);
 }
 
@@ -74,62 +67,62 @@ void findings_by_category_free(Map *findings) {
     map_free(findings, release_list);
 }
 
-Map categories_by_name(const cJSON *result) {
+Map categories_by_name(const Result *result) {
     Map categories = {0};
-    json_each (category, json_get(result, "categories"))
-        map_put(&categories, json_text_or(category, "name", ""), category);
+    vec_each_pointer (category, &result->categories)
+        map_put(&categories, str_or(category->name, ""), category);
     return categories;
 }
 
-JsonList configurations_of(const cJSON *result) {
-    JsonList list = {0};
-    json_each (configuration, json_get(result, "configurations"))
+CategoryStatus category_status(const Map *categories, const char *name) {
+    const Category *category = map_get(categories, name);
+    return category ? category->status : CATEGORY_UNSTATED;
+}
+
+ResultRefs configurations_of(const Result *result) {
+    ResultRefs list = {0};
+    vec_each_pointer (configuration, &result->configurations)
         vec_push(&list, configuration);
     if (!list.count)
         vec_push(&list, result);
     return list;
 }
 
-bool command_is(const cJSON *result, const char *command) {
-    return str_equal(json_text_or(result, "command", "categories"), command);
+bool command_is(const Result *result, const char *command) {
+    return str_equal(str_or(result->command, "categories"), command);
 }
 
-bool searches_history(const cJSON *result) {
+bool searches_history(const Result *result) {
     return command_is(result, "commits") || command_is(result, "toolchains");
 }
 
-bool isolates_categories(const cJSON *result) {
+bool isolates_categories(const Result *result) {
     return command_is(result, "categories") || command_is(result, "exclude");
 }
 
-const char *unit_noun(const cJSON *result) {
-    const char *kind = json_text(json_get(result, "suite"), "kind");
-    if (str_equal(kind, "lit"))
+bool suite_kind_is(const Result *result, const char *kind) {
+    return result->suite && str_equal(result->suite->kind, kind);
+}
+
+const char *unit_noun(const Result *result) {
+    if (suite_kind_is(result, "lit"))
         return "test";
-    return str_equal(kind, "command") ? "unit" : "category";
+    return suite_kind_is(result, "command") ? "unit" : "category";
 }
 
-const char *finding_culprit(const cJSON *finding) {
-    const char *commit = json_text(finding, "commit");
-    return commit ? commit : json_text(finding, "toolchain");
+const char *finding_identity(const Finding *finding) {
+    return str_or(finding->signature, str_or(finding->message, ""));
 }
 
-char *finding_categories(const cJSON *finding, const cJSON *result) {
-    StrList names = json_strings(json_get(finding, "categories"));
-    char *joined = strlist_join(&names, searches_history(result) ? ", " : " + ");
-    strlist_free(&names);
-    return joined;
+const char *finding_culprit(const Finding *finding) {
+    return finding->regression.commit ? finding->regression.commit : finding->regression.toolchain;
+}
+
+char *finding_categories(const Finding *finding, const Result *result) {
+    return strlist_join(&finding->categories, searches_history(result) ? ", " : " + ");
 }
 
 int short_id_length(const char *id) {
     size_t length = strlen(id);
     return length == FULL_ID && strspn(id, "0123456789abcdef") == length ? SHORT_ID : (int)length;
-}
-
-double seconds_at(const cJSON *object, const char *key) {
-    return fmin(fmax(json_number(object, key, 0), 0), LARGEST_NUMBER);
-}
-
-size_t count_at(const cJSON *object, const char *key) {
-    return (size_t)seconds_at(object, key);
 }

@@ -44,6 +44,8 @@ bool suite_kind_is(const Result *result, const char *kind);
 /* "category", "test" or "unit", by the kind of suite. */
 const char *unit_noun(const Result *result);
 
+/* Its signature, or its message where a result that was edited by hand gives none. */
+const char *finding_identity(const Finding *finding) NEVER_NULL;
 /* The commit or toolchain that brought the failure, or NULL. */
 const char *finding_culprit(const Finding *finding);
 /* Its categories as "a + b" for a failing set, or as "a, b" where each shows the failure alone. */

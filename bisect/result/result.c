@@ -1,3 +1,4 @@
+/* Makes and changes results, and keeps the last one of each command in the state folder. */
 #include "bisect/result/result.h"
 
 #include <stdarg.h>
@@ -8,81 +9,82 @@
 #include "base/str.h"
 #include "base/version.h"
 
-enum { LARGEST_RESULT_MB = 256, LONGEST_SENTENCE = 4096 };
+enum { LONGEST_SENTENCE = 4096 };
 
-cJSON *result_new(const char *command) {
-    cJSON *result = json_object();
-    json_set_number(result, "format", RESULT_FORMAT);
-    json_set_text(result, "version", CTSBISECT_VERSION);
-    json_set_text(result, "command", command);
-    json_set_text(result, "status", "clean");
-    json_array_at(result, "exclude");
-    json_set_flag(result, "verified", false);
-    json_array_at(result, "findings");
+Result *result_new(const char *command) {
+    Result *result = mem_alloc(1, sizeof *result);
+    result->format = RESULT_FORMAT;
+    result->version = str_dup(CTSBISECT_VERSION);
+    result->command = str_dup(command);
+    result->status = RESULT_CLEAN;
     return result;
 }
 
-void result_set_inconclusive(cJSON *result, const char *format, ...) {
+Result *result_copy(const Result *result) {
+    return struct_copy(&RESULT_TYPE, result);
+}
+
+void result_free(Result *result) {
+    struct_free(&RESULT_TYPE, result);
+}
+
+void results_free(Results *results) {
+    vec_each_pointer (result, results)
+        result_free(result);
+    vec_free(results);
+}
+
+void result_set_inconclusive(Result *result, const char *format, ...) {
     char reason[LONGEST_SENTENCE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
-    json_set_text(result, "status", "inconclusive");
-    if (!json_text(result, "reason"))
-        json_set_text(result, "reason", reason);
+    result->status = RESULT_INCONCLUSIVE;
+    if (!result->reason)
+        result->reason = str_dup(reason);
 }
 
-bool result_is_inconclusive(const cJSON *result) {
-    return str_equal(json_text(result, "status"), "inconclusive");
-}
-
-void result_add_note(cJSON *result, const char *format, ...) {
+void result_add_note(Result *result, const char *format, ...) {
     char note[LONGEST_SENTENCE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(note, sizeof note, format, arguments);
     va_end(arguments);
-    json_push_text(json_array_at(result, "notes"), note);
+    strlist_add(&result->notes, note);
 }
 
-void result_add_next(cJSON *result, const char *why, const char *command) {
-    cJSON *next = json_push(json_array_at(result, "next"), json_object());
-    json_set_text(next, "why", why);
-    json_set_text(next, "command", command);
+void result_add_next(Result *result, const char *why, const char *command) {
+    NextCommand *next = mem_alloc(1, sizeof *next);
+    *next = (NextCommand){.why = str_dup(why), .command = str_dup(command)};
+    vec_push(&result->next, next);
 }
 
-int result_exit_status(const cJSON *result) {
-    if (result_is_inconclusive(result))
+void result_clear_next(Result *result) {
+    vec_each_pointer (next, &result->next)
+        struct_free(&NEXT_COMMAND_TYPE, next);
+    vec_free(&result->next);
+}
+
+bool result_lists_categories(const Result *result) {
+    bool about_categories = str_equal(result->command, "categories") ||
+                       str_equal(result->command, "exclude") || str_equal(result->command, "list");
+    return result->categories.count || (result->suite && about_categories);
+}
+
+int result_exit_status(const Result *result) {
+    if (result->status == RESULT_INCONCLUSIVE)
         return EXIT_INCONCLUSIVE;
-    return str_equal(json_text(result, "status"), "clean") ? EXIT_CLEAN : EXIT_FOUND;
-}
-
-static bool check_result(const cJSON *result, const char *path, Error *error) {
-    double format = json_number(result, "format", 0);
-    if (format > RESULT_FORMAT)
-        return fail_input(error, "%s has format %g, and this ctsbisect reads up to %d; upgrade it",
-                          path, format, RESULT_FORMAT);
-    if (format < 1 || !json_text(result, "status") || !cJSON_IsArray(json_get(result, "findings")))
-        return fail_input(error, "%s is not a result of ctsbisect; --json FILE writes one", path);
-    return true;
-}
-
-cJSON *result_read(const char *path, Error *error) {
-    cJSON *result = json_read(path, MEGABYTES(LARGEST_RESULT_MB), error);
-    if (result && check_result(result, path, error))
-        return result;
-    cJSON_Delete(result);
-    return NULL;
+    return result->status == RESULT_CLEAN ? EXIT_CLEAN : EXIT_FOUND;
 }
 
 static char *saved_path(const char *state, const char *command) {
     return str_format("%s/results/%s.json", state, command ? command : "last");
 }
 
-cJSON *result_read_last(const char *state, const char *command, Error *error) {
+Result *result_read_last(const char *state, const char *command, Error *error) {
     char *path = saved_path(state, command);
-    cJSON *result = path_exists(path) ? result_read(path, error) : NULL;
+    Result *result = path_exists(path) ? result_read(path, error) : NULL;
     if (!result)
         error_set(EXIT_BAD_INPUT, error,
                   "there is no result in %s yet; run `ctsbisect %s` first, or give --state", state,
@@ -91,12 +93,15 @@ cJSON *result_read_last(const char *state, const char *command, Error *error) {
     return result;
 }
 
-bool result_save(const char *state, const cJSON *result, Error *error) {
-    if (str_equal(json_text(result, "command"), "list")) /* it must not displace an answer */
+bool result_save(const char *state, const Result *result, Error *error) {
+    /* A listing must not take the place of the last answer, which `narrow` and `report` read. */
+    if (str_equal(result->command, "list"))
         return true;
-    char *own = saved_path(state, json_text(result, "command")), *last = saved_path(state, NULL);
-    bool saved = folder_make_for(own, error) && json_write(own, result, error) &&
-                 json_write(last, result, error);
+    char *own = saved_path(state, result->command), *last = saved_path(state, NULL);
+    char *text = result_json_text(result);
+    bool saved = folder_make_for(own, error) && file_replace(own, text, strlen(text), error) &&
+                 file_replace(last, text, strlen(text), error);
+    free(text);
     free(own);
     free(last);
     return saved;

@@ -14,6 +14,9 @@
 enum { RESULT_FORMAT = 1 };
 #define REASON_BUDGET "the budget was spent"
 
+/* A struct's `unread` member keeps what a stored result holds beyond the other members, so that it
+ * is passed on; see FIELD_UNREAD. */
+
 /* The first value of each of these enums stands for a member that is left out or not understood. */
 typedef enum { RESULT_UNSTATED, RESULT_CLEAN, RESULT_ISOLATED, RESULT_INCONCLUSIVE } ResultStatus;
 
@@ -61,11 +64,13 @@ typedef struct {
 typedef struct {
     char *folder;
     StrList words;
+    char *unread;
 } Invocation;
 
 typedef struct {
     size_t index, count;
     char *inputs;
+    char *unread;
 } Shard;
 
 typedef struct {
@@ -87,6 +92,7 @@ typedef struct {
 typedef struct {
     size_t line;
     char *message, *fix;
+    char *unread;
 } FileProblem;
 
 typedef VEC(FileProblem *) FileProblems;
@@ -104,6 +110,7 @@ typedef struct {
 typedef struct {
     Findings added; /* "new" in JSON */
     Findings mended, unchanged, unsettled;
+    char *unread;
 } Baseline;
 
 typedef struct {
@@ -116,6 +123,7 @@ typedef struct {
 
 typedef struct {
     char *why, *command;
+    char *unread;
 } NextCommand;
 
 typedef struct Result Result;
@@ -146,6 +154,7 @@ struct Result {
     Baseline *baseline;
     LitVariables *lit;
     VEC(LitMark *) marks;
+    bool marks_listed; /* they were looked for, so JSON shows even an empty list */
     StrList notes;
     VEC(NextCommand *) next;
     double seconds;
@@ -153,13 +162,15 @@ struct Result {
 };
 
 extern const StructType RESULT_TYPE, CATEGORY_TYPE, PROBE_SUMMARY_TYPE, ENVIRONMENT_TYPE,
-    FILE_UPDATE_TYPE, FILE_PROBLEM_TYPE, NEXT_COMMAND_TYPE;
+    FILE_UPDATE_TYPE, FILE_PROBLEM_TYPE, NEXT_COMMAND_TYPE, SHARD_TYPE, BASELINE_TYPE, LIT_VARIABLES_TYPE, LIT_MARK_TYPE;
+extern const char *const CATEGORY_STATUS_NAMES[CATEGORY_FILTERED + 1];
 
 /* Clean and unverified, with no findings and nothing excluded. */
 Result *result_new(const char *command) NEVER_NULL;
 /* NULL stays NULL. */
 Result *result_copy(const Result *result);
 void result_free(Result *result);
+void results_free(Results *results);
 
 /* An earlier reason is kept, since it is nearer to the cause. */
 void result_set_inconclusive(Result *result, const char *format, ...) PRINTF_LIKE(2);
