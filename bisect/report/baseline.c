@@ -3,21 +3,21 @@
 #include "bisect/report/baseline.h"
 
 #include "base/str.h"
-#include "bisect/result/reading.h"
-#include "bisect/result/result.h"
+#include "bisect/result/query.h"
 
-static char *identity_of(const cJSON *finding) {
-    StrList names = json_strings(json_get(finding, "categories"));
+static char *identity_of(const Finding *finding) {
+    StrList names = {0};
+    strlist_add_all(&names, &finding->categories);
     strlist_sort(&names);
-    strlist_add(&names, json_text_or(finding, "signature", json_text_or(finding, "message", "")));
+    strlist_add(&names, finding_identity(finding));
     char *identity = strlist_join(&names, "\n");
     strlist_free(&names);
     return identity;
 }
 
-static Map findings_by_identity(const cJSON *result) {
+static Map findings_by_identity(const Result *result) {
     Map findings = {0};
-    json_each (finding, json_get(result, "findings")) {
+    vec_each_pointer (finding, &result->findings) {
         char *identity = identity_of(finding);
         map_put(&findings, identity, finding);
         free(identity);
@@ -25,103 +25,104 @@ static Map findings_by_identity(const cJSON *result) {
     return findings;
 }
 
-static bool is_among(const Map *findings, const cJSON *finding) {
+static bool is_among(const Map *findings, const Finding *finding) {
     char *identity = identity_of(finding);
     bool found = map_get(findings, identity) != NULL;
     free(identity);
     return found;
 }
 
-static void record(cJSON *baseline, const char *list, const cJSON *finding, const cJSON *part) {
-    static const char *const KEYS[] = {"class", "stage", "message", "signature", "categories"};
-    cJSON *brief = json_push(json_array_at(baseline, list), json_object());
-    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
-        if (json_get(finding, KEYS[i]))
-            json_set(brief, KEYS[i], json_copy(json_get(finding, KEYS[i])));
-    json_set_text(brief, "configuration", json_text(part, "configuration"));
+static void add_brief(Findings *list, const Finding *finding, const Result *part) {
+    const Finding brief = {.class = finding->class,
+                           .stage = finding->stage,
+                           .message = finding->message,
+                           .signature = finding->signature,
+                           .categories = finding->categories,
+                           .configuration = part->configuration};
+    vec_push(list, finding_copy(&brief));
 }
 
+/* One configuration of the run that is compared with the baseline. */
 typedef struct {
-    const cJSON *result; /* NULL for a configuration that was not run */
+    const Result *result;
     Map categories, findings;
-} Tonight;
+} Current;
 
-static bool category_cleared(const Tonight *tonight, const char *name, bool built_alone) {
-    if (!json_get(tonight->result, "categories"))
-        return !result_is_inconclusive(tonight->result) && !map_get(&tonight->findings, name);
-    const char *status = json_text(map_get(&tonight->categories, name), "status");
-    return str_equal(status, "passed") || (built_alone && str_equal(status, "conflicts"));
+static bool category_passed(const Current *current, const char *name, bool built_alone) {
+    if (!result_lists_categories(current->result))
+        return current->result->status != RESULT_INCONCLUSIVE && !map_get(&current->findings, name);
+    CategoryStatus status = category_status(&current->categories, name);
+    return status == CATEGORY_PASSED || (built_alone && status == CATEGORY_CONFLICTS);
 }
 
-static bool was_mended(const cJSON *finding, const cJSON *earlier, const Tonight *tonight) {
-    const cJSON *names = json_get(finding, "categories");
-    bool at_run_time = str_equal(json_text(finding, "stage"), "run");
-    if (!tonight->result ||
-        (at_run_time && json_flag(earlier, "ran") && !json_flag(tonight->result, "ran")))
+static bool was_mended(const Finding *finding, const Result *earlier, const Current *current) {
+    bool at_run_time = finding->stage == STAGE_RUN;
+    if (at_run_time && earlier->ran == FLAG_TRUE && current->result->ran != FLAG_TRUE)
         return false;
-    if (!json_count(names))
-        return !result_is_inconclusive(tonight->result);
-    bool alone = json_count(names) == 1;
-    if (!alone && isolates_categories(earlier) && !json_flag(tonight->result, "verified"))
+    if (!finding->categories.count)
+        return current->result->status != RESULT_INCONCLUSIVE;
+    bool alone = finding->categories.count == 1;
+    if (!alone && isolates_categories(earlier) && !current->result->verified)
         return false;
-    json_each (name, names)
-        if (!cJSON_IsString(name) ||
-            !category_cleared(tonight, name->valuestring, alone && !at_run_time))
+    vec_each (name, &finding->categories)
+        if (!category_passed(current, *name, alone && !at_run_time))
             return false;
     return true;
 }
 
-static void record_gone(cJSON *baseline, const cJSON *earlier, const cJSON *result) {
+/* `result` is NULL for a configuration that was not run this time. */
+static void record_gone(Baseline *baseline, const Result *earlier, const Result *result) {
+    if (!result) {
+        vec_each_pointer (finding, &earlier->findings)
+            add_brief(&baseline->unsettled, finding, earlier);
+        return;
+    }
     Map present = findings_by_identity(result);
-    Tonight tonight = {result, categories_by_name(result), findings_by_category(result)};
-    json_each (finding, json_get(earlier, "findings"))
+    Current current = {result, categories_by_name(result), findings_by_category(result)};
+    vec_each_pointer (finding, &earlier->findings)
         if (!is_among(&present, finding))
-            record(baseline, was_mended(finding, earlier, &tonight) ? "mended" : "unsettled",
-                   finding, earlier);
+            add_brief(was_mended(finding, earlier, &current) ? &baseline->mended
+                                                             : &baseline->unsettled,
+                      finding, earlier);
     map_free(&present, NULL);
-    map_free(&tonight.categories, NULL);
-    findings_by_category_free(&tonight.findings);
+    map_free(&current.categories, NULL);
+    findings_by_category_free(&current.findings);
 }
 
-/* `shown` are the findings of `part`, or a matrix's, of which those of `part` are compared. */
-static void record_present(cJSON *baseline, const cJSON *shown, const cJSON *part,
-                           const cJSON *earlier) {
-    Map known = findings_by_identity(earlier);
-    json_each (finding, shown) {
-        const char *configuration = json_text(finding, "configuration");
-        if (!cJSON_IsObject(finding) ||
-            (configuration && !str_equal(configuration, json_text(part, "configuration"))))
+/* Compares those findings of `result` that belong to its configuration `part`. `earlier` is NULL if
+ * the baseline lacks that configuration. */
+static void record_present(Result *result, const Result *part, const Result *earlier) {
+    Map known = earlier ? findings_by_identity(earlier) : (Map){0};
+    vec_each_pointer (finding, &result->findings) {
+        if (finding->configuration && !str_equal(finding->configuration, part->configuration))
             continue;
-        bool fresh = !is_among(&known, finding);
-        json_set_flag(finding, "new", fresh);
-        record(baseline, fresh ? "new" : "unchanged", finding, part);
+        bool is_new = !is_among(&known, finding);
+        finding->is_new = optional_flag(is_new);
+        add_brief(is_new ? &result->baseline->added : &result->baseline->unchanged, finding, part);
     }
     map_free(&known, NULL);
 }
 
-/* Two lone results are compared also where only one has a name. */
-static const cJSON *counterpart(const cJSON *part, const JsonList *own, const JsonList *others) {
-    const char *name = json_text(part, "configuration");
-    vec_each (other, others) {
-        const char *theirs = json_text(*other, "configuration");
-        if (str_equal(name, theirs) ||
-            (own->count == 1 && others->count == 1 && (!name || !theirs)))
-            return *other;
-    }
+/* The one of `others` that has the configuration of `part`. Two results that are no matrices are
+ * also compared when only one of them has a name. */
+static const Result *counterpart(const Result *part, const ResultRefs *own,
+                                 const ResultRefs *others) {
+    bool single = own->count == 1 && others->count == 1;
+    vec_each_pointer (other, others)
+        if (str_equal(part->configuration, other->configuration) ||
+            (single && (!part->configuration || !other->configuration)))
+            return other;
     return NULL;
 }
 
-void baseline_compare(cJSON *result, const cJSON *earlier) {
-    static const char *const LISTS[] = {"new", "mended", "unchanged", "unsettled"};
-    cJSON *baseline = json_set(result, "baseline", json_object());
-    for (size_t i = 0; i < COUNT_OF(LISTS); i++)
-        json_array_at(baseline, LISTS[i]);
-    JsonList now = configurations_of(result), before = configurations_of(earlier);
-    vec_each (part, &now)
-        record_present(baseline, json_get(result, "findings"), *part,
-                       counterpart(*part, &now, &before));
-    vec_each (part, &before)
-        record_gone(baseline, *part, counterpart(*part, &before, &now));
+void baseline_compare(Result *result, const Result *earlier) {
+    struct_free(&BASELINE_TYPE, result->baseline);
+    result->baseline = mem_alloc(1, sizeof *result->baseline);
+    ResultRefs now = configurations_of(result), before = configurations_of(earlier);
+    vec_each_pointer (part, &now)
+        record_present(result, part, counterpart(part, &now, &before));
+    vec_each_pointer (part, &before)
+        record_gone(result->baseline, part, counterpart(part, &before, &now));
     vec_free(&now);
     vec_free(&before);
 }

@@ -1,7 +1,7 @@
 /* What is new, mended and unchanged since an earlier result. */
 #pragma once
 
-#include "base/json.h"
+#include "bisect/result/result.h"
 
-/* Sets the result's "baseline", and "new" in each finding that the earlier result lacks. */
-void baseline_compare(cJSON *result, const cJSON *earlier);
+/* Sets the result's baseline, and `is_new` in each of its findings. */
+void baseline_compare(Result *result, const Result *earlier);

@@ -3,21 +3,21 @@
 #include "base/str.h"
 #include "bisect/report/charts.h"
 #include "bisect/report/escape.h"
-#include "bisect/result/reading.h"
+#include "bisect/result/query.h"
 
 /* A lit suite has thousands of tests; past this many, only those that fail get a tile. */
 enum { MOST_TILES = 400 };
 
 typedef struct {
-    const char *status, *style, *mark, *words;
-} Look;
+    const char *css_class, *mark, *words;
+} StatusStyle;
 
-static const Look LOOKS[] = {
-    {"passed", "pass", "✓", "passed"},
-    {"failed", "fail", "✕", "fails alone"},
-    {"conflicts", "conflict", "◆", "fails with others"},
-    {"filtered", "idle", "⊘", "left out by the build"},
-    {"untried", "idle", "–", "not tried"},
+static const StatusStyle STYLES[] = {
+    [CATEGORY_PASSED] = {"pass", "✓", "passed"},
+    [CATEGORY_FAILED] = {"fail", "✕", "fails alone"},
+    [CATEGORY_CONFLICTS] = {"conflict", "◆", "fails with others"},
+    [CATEGORY_UNTRIED] = {"idle", "–", "not tried"},
+    [CATEGORY_FILTERED] = {"idle", "⊘", "left out by the build"},
 };
 
 typedef struct {
@@ -29,15 +29,12 @@ typedef struct {
     Causes causes;
     VEC(Column) columns;
     StrList names;
-    bool used[COUNT_OF(LOOKS)];
+    bool used[COUNT_OF(STYLES)];
 } Grid;
 
-static const Look *look_of(const Column *column, const char *name) {
-    const char *status = json_text(map_get(&column->categories, name), "status");
-    const Look *look = LOOKS;
-    while (look + 1 < LOOKS + COUNT_OF(LOOKS) && !str_equal(look->status, status))
-        look++;
-    return look;
+static const StatusStyle *style_of(const Column *column, const char *name) {
+    CategoryStatus status = category_status(&column->categories, name);
+    return &STYLES[status == CATEGORY_UNSTATED ? CATEGORY_UNTRIED : status];
 }
 
 static bool fails_anywhere(const Grid *grid, const char *name) {
@@ -47,13 +44,13 @@ static bool fails_anywhere(const Grid *grid, const char *name) {
     return false;
 }
 
-/* A tile shows the category's name; a table's cell, what became of it. */
+/* A tile shows the category's name, and a table's cell shows what became of it. */
 static void put_cell(Text *out, Grid *grid, const Column *column, const char *name) {
-    const Look *look = look_of(column, name);
-    const JsonList *own = map_get(&column->findings, name);
+    const StatusStyle *style = style_of(column, name);
+    const FindingRefs *own = map_get(&column->findings, name);
     const Cause *cause = own ? causes_find(&grid->causes, own->items[0]) : NULL;
-    const char *outcome = own ? json_text_or(own->items[0], "class", look->words) : look->words;
-    grid->used[look - LOOKS] = true;
+    const char *outcome = own ? str_or(own->items[0]->class, style->words) : style->words;
+    grid->used[style - STYLES] = true;
     if (cause)
         text_printf(out, "<a href=\"#cause-%zu\"", cause->number);
     else
@@ -61,7 +58,7 @@ static void put_cell(Text *out, Grid *grid, const Column *column, const char *na
     markup_printf(out,
                   " class=\"cell %s\" title=\"%s: %s\"><i role=\"img\" aria-label=\"%s\">%s</i>"
                   "%s</%s>",
-                  look->style, name, outcome, look->words, look->mark,
+                  style->css_class, name, outcome, style->words, style->mark,
                   grid->columns.count > 1 ? outcome : name, cause ? "a" : "span");
 }
 
@@ -108,23 +105,23 @@ static void put_grid(Text *out, Grid *grid, const char *noun) {
     size_t omitted = put_lines(out, grid);
     text_add(out, table ? "</tbody></table></div>\n" : "</ul>\n");
     text_add(out, "<p class=\"legend\">");
-    for (size_t i = 0; i < COUNT_OF(LOOKS); i++)
+    for (size_t i = 0; i < COUNT_OF(STYLES); i++)
         if (grid->used[i])
-            markup_printf(out, "<span><i class=\"%s\">%s</i> %s</span> ", LOOKS[i].style,
-                          LOOKS[i].mark, LOOKS[i].words);
+            markup_printf(out, "<span><i class=\"%s\">%s</i> %s</span> ", STYLES[i].css_class,
+                          STYLES[i].mark, STYLES[i].words);
     if (omitted)
         text_printf(out, "<span>%zu more, with no failure, are not shown</span>", omitted);
     text_add(out, "</p></section>\n");
 }
 
-void chart_grid(Text *out, const cJSON *result) {
+void chart_grid(Text *out, const Result *result) {
     Grid grid = {.causes = causes_of(result)};
-    JsonList parts = configurations_of(result);
+    ResultRefs parts = configurations_of(result);
     vec_each (part, &parts) {
-        vec_push(&grid.columns, (Column){json_text_or(*part, "configuration", "?"),
+        vec_push(&grid.columns, (Column){str_or((*part)->configuration, "?"),
                                          categories_by_name(*part), findings_by_category(*part)});
-        json_each (category, json_get(*part, "categories"))
-            strlist_add(&grid.names, json_text_or(category, "name", ""));
+        vec_each_pointer (category, &(*part)->categories)
+            strlist_add(&grid.names, str_or(category->name, ""));
     }
     strlist_sort(&grid.names);
     if (grid.names.count)

@@ -8,7 +8,7 @@
 #include "base/str.h"
 #include "bisect/report/document.h"
 #include "bisect/report/escape.h"
-#include "bisect/result/reading.h"
+#include "bisect/result/query.h"
 
 enum { MOST_PROBES = 300, MOST_BARS = 15, LONGEST_LABEL = 26 };
 /* In pixels. */
@@ -16,20 +16,19 @@ enum { WIDTH = 1080, MARGIN = 160, ROW = 16, NARROWEST_LABELLED = 8, WIDEST_COLU
 static const double LETTER = 5.6;
 
 typedef struct {
-    const char *style, *mark, *words;
-} Look;
+    const char *css_class, *mark, *words;
+} OutcomeStyle;
 
-static Look look_of(const cJSON *probe) {
-    const char *outcome = json_text(probe, "outcome");
-    if (str_equal(outcome, "pass"))
-        return (Look){"pass", "✓", "pass"};
-    return str_equal(outcome, "fail") ? (Look){"fail", "✕", "fail"}
-                                      : (Look){"conflict", "?", "cannot tell"};
+static OutcomeStyle style_of(const ProbeSummary *probe) {
+    if (probe->outcome == OUTCOME_PASS)
+        return (OutcomeStyle){"pass", "✓", "pass"};
+    return probe->outcome == OUTCOME_FAIL ? (OutcomeStyle){"fail", "✕", "fail"}
+                                          : (OutcomeStyle){"conflict", "?", "cannot tell"};
 }
 
-static void open_section(Text *out, const cJSON *result, const char *title) {
+static void open_section(Text *out, const Result *result, const char *title) {
     markup_printf(out, "<section><h2>%s <span class=\"aside\">%s</span></h2>\n", title,
-                  json_text_or(result, "configuration", ""));
+                  str_or(result->configuration, ""));
 }
 
 static void open_picture(Text *out, int height, const char *description) {
@@ -46,48 +45,59 @@ static void close_picture(Text *out, const char *caption, size_t omitted) {
     text_add(out, "</p></section>\n");
 }
 
-/* The last probes that have this member. */
-static JsonList probes_with(const cJSON *result, const char *key, size_t *omitted) {
+typedef VEC(const ProbeSummary *) ProbeRefs;
+
+static bool has_units(const ProbeSummary *probe) {
+    return probe->units;
+}
+
+static bool has_position(const ProbeSummary *probe) {
+    return probe->placed;
+}
+
+/* The last probes that a chart can draw, up to as many as it has room for. */
+static ProbeRefs last_probes(const Result *result, bool (*drawn)(const ProbeSummary *),
+                             size_t *omitted) {
     size_t count = 0;
-    json_each (probe, json_get(result, "probes"))
-        count += json_get(probe, key) != NULL;
+    vec_each_pointer (probe, &result->probes)
+        count += drawn(probe);
     *omitted = count > MOST_PROBES ? count - MOST_PROBES : 0;
-    JsonList probes = {0};
+    ProbeRefs probes = {0};
     size_t index = 0;
-    json_each (probe, json_get(result, "probes"))
-        if (json_get(probe, key) && index++ >= *omitted)
+    vec_each_pointer (probe, &result->probes)
+        if (drawn(probe) && index++ >= *omitted)
             vec_push(&probes, probe);
     return probes;
 }
 
 /* Opens the probe's group, with its label and what hovering over it shows. */
-static void open_probe(Text *out, const cJSON *probe, size_t number, int top) {
-    Look look = look_of(probe);
-    const char *candidate = json_text_or(probe, "candidate", "");
-    markup_printf(out, "<g class=\"probe %s\"><title>%s %s %s (%s)</title>", look.style, look.words,
-                  candidate, json_text_or(probe, "subject", ""),
-                  json_flag(probe, "reused") ? "known"
-                                             : duration_show(seconds_at(probe, "seconds")).text);
+static void open_probe(Text *out, const ProbeSummary *probe, size_t number, int top) {
+    OutcomeStyle style = style_of(probe);
+    const char *candidate = str_or(probe->candidate, "");
+    markup_printf(out, "<g class=\"probe %s\"><title>%s %s %s (%s)</title>", style.css_class, style.words,
+                  candidate, str_or(probe->subject, ""),
+                  probe->reused ? "known"
+                                             : duration_show(probe->seconds).text);
     text_printf(out, "<text x=\"24\" y=\"%d\" class=\"end\">%zu</text><text x=\"32\" y=\"%d\">",
                 top + ROW - 4, number, top + ROW - 4);
-    markup_printf(out, "<tspan class=\"ink\">%s %s</tspan> %s</text>", look.mark, look.words,
-                  *candidate ? "" : json_text_or(probe, "stage", ""));
+    markup_printf(out, "<tspan class=\"ink\">%s %s</tspan> %s</text>", style.mark, style.words,
+                  *candidate ? "" : str_or(probe->stage, ""));
 }
 
-static int label_height(const cJSON *categories) {
+static int label_height(const Result *result) {
     size_t longest = 0;
-    json_each (category, categories) {
-        size_t length = strlen(json_text_or(category, "name", ""));
+    vec_each_pointer (category, &result->categories) {
+        size_t length = strlen(str_or(category->name, ""));
         longest = length > longest ? length : longest;
     }
     return (int)(LETTER * (double)(longest < LONGEST_LABEL ? longest : LONGEST_LABEL)) + 10;
 }
 
-static void put_category_labels(Text *out, const cJSON *result, double column, int top) {
+static void put_category_labels(Text *out, const Result *result, double column, int top) {
     Map findings = findings_by_category(result);
     size_t index = 0;
-    json_each (category, json_get(result, "categories")) {
-        const char *name = json_text_or(category, "name", "");
+    vec_each_pointer (category, &result->categories) {
+        const char *name = str_or(category->name, "");
         bool guilty = map_get(&findings, name);
         double middle = MARGIN + ((double)index++ + 0.5) * column;
         if (!guilty && column < NARROWEST_LABELLED)
@@ -116,10 +126,10 @@ static bool next_unit_range(const char **cursor, size_t count, UnitRange *range)
     return range->first < count && range->first <= range->last;
 }
 
-static void put_units(Text *out, const cJSON *probe, size_t count, double column, int top) {
+static void put_units(Text *out, const ProbeSummary *probe, size_t count, double column, int top) {
     text_printf(out, "<rect class=\"track\" x=\"%d\" y=\"%d\" width=\"%.1f\" height=\"%d\"/>",
                 MARGIN, top + 2, (double)count * column, ROW - 4);
-    const char *cursor = json_text_or(probe, "units", "");
+    const char *cursor = str_or(probe->units, "");
     text_add(out, "<path class=\"ink\" d=\"");
     for (UnitRange range; next_unit_range(&cursor, count, &range);) {
         double width = (double)(range.last - range.first + 1) * column;
@@ -136,12 +146,12 @@ static void put_column_gaps(Text *out, size_t count, double column, int top, int
     text_add(out, "\"/>\n");
 }
 
-void chart_set_search(Text *out, const cJSON *result) {
-    size_t omitted = 0, count = json_count(json_get(result, "categories"));
-    JsonList probes = probes_with(result, "units", &omitted);
+void chart_set_search(Text *out, const Result *result) {
+    size_t omitted = 0, count = result->categories.count;
+    ProbeRefs probes = last_probes(result, has_units, &omitted);
     if (probes.count && count) {
         double column = fmin(WIDEST_COLUMN, (double)(WIDTH - MARGIN) / (double)count);
-        int top = label_height(json_get(result, "categories"));
+        int top = label_height(result);
         int bottom = top + ROW * (int)probes.count;
         open_section(out, result, "The search");
         open_picture(out, bottom, "What each probe included, and whether it passed");
@@ -156,12 +166,12 @@ void chart_set_search(Text *out, const cJSON *result) {
     vec_free(&probes);
 }
 
-static double place_of(const cJSON *probe, size_t last) {
-    return MARGIN + (double)count_at(probe, "position") / (double)last * (WIDTH - MARGIN - ROW);
+static double place_of(const ProbeSummary *probe, size_t last) {
+    return MARGIN + (double)probe->position / (double)last * (WIDTH - MARGIN - ROW);
 }
 
-static void put_range_ends(Text *out, const cJSON *range) {
-    const char *ends[] = {json_text_or(range, "good", ""), json_text_or(range, "bad", "")};
+static void put_range_ends(Text *out, const SearchedRange *range) {
+    const char *ends[] = {str_or(range->good, ""), str_or(range->bad, "")};
     for (int i = 0; i < 2; i++) {
         char *name = str_slice(ends[i], (size_t)short_id_length(ends[i]));
         text_printf(out, "<text y=\"12\" x=\"%d\"", i ? WIDTH - ROW : MARGIN);
@@ -170,29 +180,29 @@ static void put_range_ends(Text *out, const cJSON *range) {
     }
 }
 
-static void put_culprit_lines(Text *out, const cJSON *result, const JsonList *probes, size_t last) {
+static void put_culprit_lines(Text *out, const Result *result, const ProbeRefs *probes, size_t last) {
     Map culprits = {0};
-    json_each (finding, json_get(result, "findings"))
+    vec_each_pointer (finding, &result->findings)
         if (finding_culprit(finding))
             map_put(&culprits, finding_culprit(finding), finding);
     vec_each (probe, probes)
-        if (map_put(&culprits, json_text_or(*probe, "candidate", ""), NULL))
+        if (map_put(&culprits, str_or((*probe)->candidate, ""), NULL))
             text_printf(out, "<path class=\"culprit\" d=\"M%.1f %dv%d\"/>\n",
                         place_of(*probe, last), ROW, ROW * (int)probes->count + 4);
     map_free(&culprits, NULL);
 }
 
-void chart_history_search(Text *out, const cJSON *result) {
+void chart_history_search(Text *out, const Result *result) {
     size_t omitted = 0, last = 1;
-    JsonList probes = probes_with(result, "position", &omitted);
-    json_each (probe, json_get(result, "probes"))
-        if (count_at(probe, "position") > last)
-            last = count_at(probe, "position");
+    ProbeRefs probes = last_probes(result, has_position, &omitted);
+    vec_each_pointer (probe, &result->probes)
+        if (probe->position > last)
+            last = probe->position;
     if (probes.count) {
         open_section(out, result, "Along the range");
         open_picture(out, ROW * ((int)probes.count + 1) + 4,
                      "Where in the range each probe lay, and whether it passed");
-        put_range_ends(out, json_get(result, "range"));
+        if (result->range) put_range_ends(out, result->range);
         put_culprit_lines(out, result, &probes, last);
         for (size_t i = 0; i < probes.count; i++) {
             int top = ROW * ((int)i + 1) + 4;
@@ -211,22 +221,22 @@ void chart_history_search(Text *out, const cJSON *result) {
     vec_free(&probes);
 }
 
-static double time_of(const cJSON *category) {
-    return seconds_at(category, "build_seconds") + seconds_at(category, "test_seconds");
+static double time_of(const Category *category) {
+    return category->build_seconds + category->test_seconds;
 }
 
 static int slowest_first(const void *left, const void *right) {
-    const cJSON *one = *(const cJSON *const *)left, *other = *(const cJSON *const *)right;
+    const Category *one = *(const Category *const *)left, *other = *(const Category *const *)right;
     if (time_of(one) != time_of(other))
         return time_of(one) < time_of(other) ? 1 : -1;
-    return strcmp(json_text_or(one, "name", ""), json_text_or(other, "name", ""));
+    return strcmp(str_or(one->name, ""), str_or(other->name, ""));
 }
 
-static void put_bar(Text *out, const cJSON *category, double longest) {
-    double build = seconds_at(category, "build_seconds"),
-           test = seconds_at(category, "test_seconds");
+static void put_bar(Text *out, const Category *category, double longest) {
+    double build = category->build_seconds,
+           test = category->test_seconds;
     markup_printf(out, "<tr><th scope=\"row\"><code>%s</code></th><td>%s</td><td>%s</td>",
-                  json_text_or(category, "name", ""), build > 0 ? duration_show(build).text : "",
+                  str_or(category->name, ""), build > 0 ? duration_show(build).text : "",
                   test > 0 ? duration_show(test).text : "");
     text_printf(out,
                 "<td class=\"bar\"><b style=\"width:%.1f%%\"></b>"
@@ -234,10 +244,10 @@ static void put_bar(Text *out, const cJSON *category, double longest) {
                 99 * build / longest, 99 * test / longest);
 }
 
-void chart_time(Text *out, const cJSON *result) {
-    JsonList timed = {0};
+void chart_time(Text *out, const Result *result) {
+    VEC(const Category *) timed = {0};
     double total = 0, shown = 0;
-    json_each (category, json_get(result, "categories"))
+    vec_each_pointer (category, &result->categories)
         if (time_of(category) > 0) {
             vec_push(&timed, category);
             total += time_of(category);

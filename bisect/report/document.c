@@ -31,14 +31,19 @@ Block *section_say(Section *section, BlockKind kind, const char *label, const ch
     return block;
 }
 
-void section_list(Section *section, BlockKind kind, const char *label, StrList *items,
+void section_list(Section *section, BlockKind kind, const char *label, const StrList *items,
                   size_t most) {
-    if (items->count) {
-        Block *block = section_add(section, kind, label);
-        for (size_t i = 0; i < items->count && i < most; i++)
-            strlist_add(&block->items, items->items[i]);
-        block->omitted = items->count - block->items.count;
-    }
+    if (!items->count)
+        return;
+    Block *block = section_add(section, kind, label);
+    for (size_t i = 0; i < items->count && i < most; i++)
+        strlist_add(&block->items, items->items[i]);
+    block->omitted = items->count - block->items.count;
+}
+
+void section_take_list(Section *section, BlockKind kind, const char *label, StrList *items,
+                       size_t most) {
+    section_list(section, kind, label, items, most);
     strlist_free(items);
 }
 

@@ -47,7 +47,7 @@ typedef struct {
     size_t rows;    /* in a table of probes or of changes */
     size_t longest; /* bytes of a key line or a symbol */
     bool excerpts;
-    bool page; /* read from the top, unlike a terminal: the answer comes first, and with tables */
+    bool page; /* it is read from the top, unlike a terminal, so the answer comes first */
 } Detail;
 
 /* What these return is valid until the next addition to the same document or section. */
@@ -56,8 +56,12 @@ Block *section_add(Section *section, BlockKind kind, const char *label) NEVER_NU
 /* A block of one item. */
 Block *section_say(Section *section, BlockKind kind, const char *label, const char *format, ...)
     PRINTF_LIKE(4);
-/* A block of the first `most` items, unless there are none. Empties `items`. */
-void section_list(Section *section, BlockKind kind, const char *label, StrList *items, size_t most);
+/* A block of the first `most` items, unless there are none. */
+void section_list(Section *section, BlockKind kind, const char *label, const StrList *items,
+                  size_t most);
+/* The same, and frees `items`. */
+void section_take_list(Section *section, BlockKind kind, const char *label, StrList *items,
+                       size_t most);
 /* Cuts each item of the last block to about `longest` bytes. */
 void section_clip(Section *section, size_t longest);
 

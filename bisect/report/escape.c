@@ -5,21 +5,6 @@
 
 #include "base/str.h"
 
-static void make_printable(char **slot) {
-    if (!*slot)
-        return;
-    char *unix_lines = str_replace(*slot, "\r\n", "\n");
-    str_set(slot, str_printable(unix_lines, strlen(unix_lines)));
-    free(unix_lines);
-}
-
-void escape_unprintable(cJSON *value) {
-    make_printable(&value->string);
-    make_printable(&value->valuestring);
-    json_each (child, value)
-        escape_unprintable(child);
-}
-
 void escape_markup(Text *out, const char *text) {
     while (*text) {
         size_t plain = strcspn(text, "&<>\"'");
@@ -48,15 +33,23 @@ static bool opens_command(const char *report, const char *bracket) {
     return name - report >= 2 && name[-1] == '#' && name[-2] == '#';
 }
 
-char *escape_runner_commands(const char *report, const Spelling *spelling) {
+char *escape_runner_commands(const char *report, Syntax syntax) {
+    static const struct {
+        const char *colon, *bracket;
+    } ESCAPES[] = {
+        [SYNTAX_TEXT] = {"\\:", "\\["},
+        [SYNTAX_JSON] = {"\\u003a", "\\u005b"},
+        [SYNTAX_MARKUP] = {"&#58;", "&#91;"},
+        [SYNTAX_COMMANDS] = {":", "["},
+    };
     Text out = {0};
     /* Runners skip leading white space, Unicode's too, so only visible ASCII starts a line. */
     bool started = false;
     for (const char *at = report; *at; at++) {
         if (!started && at[0] == ':' && at[1] == ':')
-            text_add(&out, spelling->colon);
+            text_add(&out, ESCAPES[syntax].colon);
         else if (*at == '[' && opens_command(report, at))
-            text_add(&out, spelling->bracket);
+            text_add(&out, ESCAPES[syntax].bracket);
         else
             text_add_char(&out, *at);
         started = *at != '\n' && (started || (*at > ' ' && *at <= '~'));

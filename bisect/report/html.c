@@ -130,7 +130,7 @@ static void put_sections(Text *out, const Section *first, const Section *end) {
     }
 }
 
-static void put_head(Text *out, const cJSON *result, const Section *headline) {
+static void put_head(Text *out, const Result *result, const Section *headline) {
     markup_printf(out,
                   "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -140,11 +140,11 @@ static void put_head(Text *out, const cJSON *result, const Section *headline) {
                   headline->title);
     text_printf(out, "<style>\n%s</style></head>\n<body>\n", PAGE_STYLE);
     markup_printf(out, "<header class=\"%s\"><p>ctsbisect %s</p><h1>%s</h1><p>%s</p></header>\n",
-                  TONES[headline->tone], json_text_or(result, "command", ""), headline->title,
+                  TONES[headline->tone], str_or(result->command, ""), headline->title,
                   headline->aside ? headline->aside : "");
 }
 
-static void put_environments(Text *out, const cJSON *result, const JsonList *parts) {
+static void put_environments(Text *out, const Result *result, const ResultRefs *parts) {
     Document document = {0};
     if (parts->items[0] != result)
         outline_environment(&document, result);
@@ -155,7 +155,7 @@ static void put_environments(Text *out, const cJSON *result, const JsonList *par
     document_free(&document);
 }
 
-char *format_html(const cJSON *result) {
+char *format_html(const Result *result) {
     static const Detail DETAIL = {.causes = SIZE_MAX,
                                   .items = 25,
                                   .rows = 2000,
@@ -163,7 +163,7 @@ char *format_html(const cJSON *result) {
                                   .excerpts = true,
                                   .page = true};
     Document document = outline_result(result, &DETAIL);
-    JsonList parts = configurations_of(result);
+    ResultRefs parts = configurations_of(result);
     Text out = {0};
     put_head(&out, result, document.items);
     text_add(&out, "<main>\n");
@@ -178,7 +178,7 @@ char *format_html(const cJSON *result) {
         chart_time(&out, *part);
     put_environments(&out, result, &parts);
     markup_printf(&out, "</main>\n<footer>ctsbisect %s</footer>\n</body></html>\n",
-                  json_text_or(result, "version", ""));
+                  str_or(result->version, ""));
     vec_free(&parts);
     document_free(&document);
     return text_take(&out);

@@ -4,7 +4,7 @@
 #include "bisect/report/escape.h"
 #include "bisect/report/formats.h"
 #include "bisect/report/outline.h"
-#include "bisect/result/result.h"
+
 
 typedef enum { CASE_PASSED, CASE_FAILURE, CASE_ERROR, CASE_SKIPPED, CASE_KINDS } CaseKind;
 
@@ -16,7 +16,7 @@ typedef struct {
 } TestCase;
 
 typedef struct {
-    const cJSON *result;
+    const Result *result;
     const char *name;
     Text cases;
     size_t counts[CASE_KINDS];
@@ -38,7 +38,7 @@ static void add_case(TestSuite *suite, const TestCase *test) {
                   ELEMENTS[test->kind]);
 }
 
-static void add_failed_case(TestSuite *suite, TestCase test, const JsonList *findings) {
+static void add_failed_case(TestSuite *suite, TestCase test, const FindingRefs *findings) {
     static const Detail DETAIL = {
         .causes = SIZE_MAX, .items = 10, .longest = 4000, .excerpts = true};
     Text body = {0};
@@ -51,51 +51,51 @@ static void add_failed_case(TestSuite *suite, TestCase test, const JsonList *fin
         free(told);
         document_free(&document);
     }
-    test.type = json_text_or(findings->items[0], "class", "unknown");
-    test.message = json_text_or(findings->items[0], "message", "");
+    test.type = str_or(findings->items[0]->class, "unknown");
+    test.message = str_or(findings->items[0]->message, "");
     test.body = text_view(&body);
     add_case(suite, &test);
     text_free(&body);
 }
 
-static void add_category(TestSuite *suite, const cJSON *category, const Map *findings) {
-    const char *status = json_text_or(category, "status", "untried");
-    TestCase test = {.name = json_text_or(category, "name", "?"),
-                     .seconds = seconds_at(category, "build_seconds") +
-                                seconds_at(category, "test_seconds"),
+static void add_category(TestSuite *suite, const Category *category, const Map *findings) {
+    CategoryStatus status = category->status ? category->status : CATEGORY_UNTRIED;
+    TestCase test = {.name = str_or(category->name, "?"),
+                     .seconds = category->build_seconds +
+                                category->test_seconds,
                      .kind = CASE_FAILURE,
-                     .message = status};
-    const JsonList *own = map_get(findings, test.name);
+                     .message = CATEGORY_STATUS_NAMES[status]};
+    const FindingRefs *own = map_get(findings, test.name);
     if (own) {
         add_failed_case(suite, test, own);
         return;
     }
-    if (str_equal(status, "passed"))
+    if (status == CATEGORY_PASSED)
         test.kind = CASE_PASSED;
-    else if (!str_equal(status, "failed") && !str_equal(status, "conflicts"))
+    else if (status != CATEGORY_FAILED && status != CATEGORY_CONFLICTS)
         test.kind = CASE_SKIPPED;
     add_case(suite, &test);
 }
 
-static void add_lone_finding(TestSuite *suite, const cJSON *finding, size_t number) {
+static void add_lone_finding(TestSuite *suite, const Finding *finding, size_t number) {
     char *names = finding_categories(finding, suite->result);
-    char *name = str_format("%zu. %s%s%s", number, json_text_or(finding, "class", "unknown"),
+    char *name = str_format("%zu. %s%s%s", number, str_or(finding->class, "unknown"),
                             *names ? " in " : "", names);
     bool blameless = !*names && isolates_categories(suite->result);
     add_failed_case(suite, (TestCase){name, .kind = blameless ? CASE_ERROR : CASE_FAILURE},
-                    &(JsonList){&finding, .count = 1});
+                    &(FindingRefs){&finding, .count = 1});
     free(name);
     free(names);
 }
 
 static void add_findings(TestSuite *suite) {
-    const cJSON *listed = searches_history(suite->result) ? NULL : suite->result;
+    const Result *listed = searches_history(suite->result) ? &(Result){0} : suite->result;
     Map findings = findings_by_category(listed), categories = categories_by_name(listed);
-    json_each (category, json_get(listed, "categories"))
+    vec_each_pointer (category, &listed->categories)
         add_category(suite, category, &findings);
     size_t number = 0;
-    json_each (finding, json_get(suite->result, "findings")) {
-        const char *name = cJSON_GetStringValue(json_first(json_get(finding, "categories")));
+    vec_each_pointer (finding, &suite->result->findings) {
+        const char *name = finding->categories.count ? finding->categories.items[0] : NULL;
         number++;
         if (!name || !map_get(&categories, name))
             add_lone_finding(suite, finding, number);
@@ -104,17 +104,17 @@ static void add_findings(TestSuite *suite) {
     map_free(&categories, NULL);
 }
 
-static void add_file(TestSuite *suite, const cJSON *file) {
-    const char *path = json_text_or(file, "path", "?");
-    bool stale = json_flag(file, "changed") && !json_flag(file, "written");
+static void add_file(TestSuite *suite, const FileUpdate *file) {
+    const char *path = str_or(file->path, "?");
+    bool stale = file->changed == FLAG_TRUE && file->written != FLAG_TRUE;
     if (stale)
         add_case(suite, &(TestCase){path, .kind = CASE_FAILURE, .message = "it is out of date",
-                                    .body = json_text(file, "diff")});
-    json_each (problem, json_get(file, "problems")) {
-        char *place = str_format("%s:%zu", path, count_at(problem, "line"));
+                                    .body = file->diff});
+    vec_each_pointer (problem, &file->problems) {
+        char *place = str_format("%s:%zu", path, problem->line);
         add_case(suite, &(TestCase){place, .kind = CASE_FAILURE,
-                                    .message = json_text_or(problem, "message", ""),
-                                    .body = json_text(problem, "fix")});
+                                    .message = str_or(problem->message, ""),
+                                    .body = problem->fix});
         free(place);
     }
 }
@@ -130,19 +130,20 @@ static void put_counts(Text *out, const TestSuite *suite) {
     text_printf(out,
                 " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n",
                 count_cases(suite), suite->counts[CASE_FAILURE], suite->counts[CASE_ERROR],
-                suite->counts[CASE_SKIPPED], seconds_at(suite->result, "seconds"));
+                suite->counts[CASE_SKIPPED], suite->result->seconds);
 }
 
-/* `files` are those of the whole run, or NULL. */
-static void add_suite(TestSuite *whole, const cJSON *result, const cJSON *files) {
-    TestSuite suite = {result, .name = json_text_or(result, "configuration", "ctsbisect")};
+/* The exclude files belong to the whole run, so only one suite shows them. */
+static void add_suite(TestSuite *whole, const Result *result, bool with_files) {
+    TestSuite suite = {result, .name = str_or(result->configuration, "ctsbisect")};
     add_findings(&suite);
-    json_each (file, files)
-        add_file(&suite, file);
-    const char *command = json_text_or(result, "command", "categories");
-    if (result_is_inconclusive(result) && !suite.counts[CASE_ERROR])
+    if (with_files)
+        vec_each_pointer (file, &whole->result->files)
+            add_file(&suite, file);
+    const char *command = str_or(result->command, "categories");
+    if (result->status == RESULT_INCONCLUSIVE && !suite.counts[CASE_ERROR])
         add_case(&suite, &(TestCase){command, .kind = CASE_ERROR, .type = "inconclusive",
-                                     .message = json_text_or(result, "reason", "inconclusive")});
+                                     .message = str_or(result->reason, "inconclusive")});
     if (!count_cases(&suite)) /* CI servers take an empty report for a broken one */
         add_case(&suite, &(TestCase){.name = command});
     char *text = format_plain(result, false);
@@ -156,11 +157,11 @@ static void add_suite(TestSuite *whole, const cJSON *result, const cJSON *files)
     text_free(&suite.cases);
 }
 
-char *format_junit(const cJSON *result) {
+char *format_junit(const Result *result) {
     TestSuite whole = {.result = result};
-    JsonList parts = configurations_of(result);
+    ResultRefs parts = configurations_of(result);
     vec_each (part, &parts)
-        add_suite(&whole, *part, part == parts.items ? json_get(result, "files") : NULL);
+        add_suite(&whole, *part, part == parts.items);
     vec_free(&parts);
     Text out = {0};
     text_add(&out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"ctsbisect\"");

@@ -2,7 +2,7 @@
  * passes. Greedily: for a failing configuration, features or their negations are joined until no
  * passing one fits; the terms of all failing configurations are then alternatives. */
 #include "bisect/report/lit.h"
-#include "bisect/result/reading.h"
+#include "bisect/result/query.h"
 
 #include "base/bitset.h"
 #include "base/str.h"
@@ -21,16 +21,15 @@ typedef struct {
     size_t passing, failing; /* how many of each it leaves in */
 } Literal;
 
-static const cJSON *features_of(const cJSON *part) {
-    return json_get(json_get(part, "suite"), "features");
+static const StrList *features_of(const Result *part) {
+    static const StrList NONE = {0};
+    return part->suite ? &part->suite->features : &NONE;
 }
 
-static Matrix matrix_of(const cJSON *parts) {
-    Matrix matrix = {.count = json_count(parts)};
-    json_each (part, parts) {
-        StrList own = json_strings(features_of(part));
-        strlist_add_all(&matrix.features, &own);
-        strlist_free(&own);
+static Matrix matrix_of(const Results *parts) {
+    Matrix matrix = {.count = parts->count};
+    vec_each_pointer (part, parts) {
+        strlist_add_all(&matrix.features, features_of(part));
         vec_push(&matrix.categories, categories_by_name(part));
         vec_push(&matrix.findings, findings_by_category(part));
     }
@@ -38,8 +37,8 @@ static Matrix matrix_of(const cJSON *parts) {
     vec_each (feature, &matrix.features) {
         Bitset *holders = bitset_new(matrix.count);
         size_t index = 0;
-        json_each (part, parts) {
-            if (json_has_string(features_of(part), *feature))
+        vec_each_pointer (part, parts) {
+            if (strlist_has(features_of(part), *feature))
                 bitset_add(holders, index);
             index++;
         }
@@ -108,18 +107,18 @@ static bool add_term(Text *line, const Matrix *matrix, Bitset *failing, const Bi
     return !left;
 }
 
-static void add_mark(cJSON *marks, const Matrix *matrix, const char *test) {
+static void add_mark(Result *result, const Matrix *matrix, const char *test) {
     Bitset *failing = bitset_new(matrix->count), *passing = bitset_new(matrix->count);
     bool steady = true;
     for (size_t index = 0; index < matrix->count; index++) {
-        const cJSON *category = map_get(&matrix->categories.items[index], test);
-        const JsonList *findings = map_get(&matrix->findings.items[index], test);
-        if (json_text(category, "mark")) /* the test says what it expects there already */
+        const Category *category = map_get(&matrix->categories.items[index], test);
+        const FindingRefs *findings = map_get(&matrix->findings.items[index], test);
+        if (category && category->mark) /* the test says what it expects there already */
             continue;
-        if (findings && json_text(findings->items[0], "lit")) {
+        if (findings && findings->items[0]->lit) {
             bitset_add(failing, index);
             steady &= lit_fails_steadily(findings);
-        } else if (str_equal(json_text(category, "status"), "passed")) {
+        } else if (category && category->status == CATEGORY_PASSED) {
             bitset_add(passing, index);
         }
     }
@@ -131,23 +130,23 @@ static void add_mark(cJSON *marks, const Matrix *matrix, const char *test) {
             text_add(&line, joint);
             told_apart = add_term(&line, matrix, failing, passing);
         }
-        cJSON *mark = json_push(marks, json_object());
-        json_set_text(mark, "test", test);
-        json_set_text(mark, "line", told_apart ? line.bytes : NULL);
+        const LitMark mark = {(char *)test, told_apart ? line.bytes : NULL};
+        vec_push(&result->marks, struct_copy(&LIT_MARK_TYPE, &mark));
         text_free(&line);
     }
     free(failing);
     free(passing);
 }
 
-void lit_add_marks(cJSON *result) {
-    const cJSON *parts = json_get(result, "configurations");
-    if (!features_of(json_first(parts)))
+void lit_add_marks(Result *result) {
+    if (!result->configurations.count || !suite_kind_is(result->configurations.items[0], "lit"))
         return;
-    Matrix matrix = matrix_of(parts);
-    cJSON *marks = json_set(result, "marks", json_array());
-    json_each (name, json_get(result, "exclude"))
-        if (cJSON_IsString(name))
-            add_mark(marks, &matrix, name->valuestring);
+    vec_each_pointer (mark, &result->marks)
+        struct_free(&LIT_MARK_TYPE, mark);
+    vec_free(&result->marks);
+    result->marks_listed = true;
+    Matrix matrix = matrix_of(&result->configurations);
+    vec_each (name, &result->exclude)
+        add_mark(result, &matrix, *name);
     matrix_free(&matrix);
 }

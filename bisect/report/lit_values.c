@@ -2,15 +2,14 @@
  * time. One that hangs, is flaky or passes against its own mark has to be filtered out. */
 #include "bisect/report/formats.h"
 #include "bisect/report/lit.h"
-#include "bisect/result/reading.h"
+#include "bisect/result/query.h"
 #include "build/suites/lit/lit.h"
 
 #include "base/str.h"
-#include "bisect/result/result.h"
 
-bool lit_fails_steadily(const JsonList *findings) {
-    const cJSON *first = findings ? findings->items[0] : NULL;
-    return str_equal(json_text(first, "lit"), "FAIL") && !json_get(first, "flaky");
+
+bool lit_fails_steadily(const FindingRefs *findings) {
+    return findings && str_equal(findings->items[0]->lit, "FAIL") && !findings->items[0]->flaky;
 }
 
 static void filter_out(Text *pattern, const char *name) {
@@ -21,25 +20,24 @@ static void filter_out(Text *pattern, const char *name) {
 }
 
 /* An exclude file also holds entries that this run did not try. */
-static void add_untried(StrList *names, const cJSON *files, const cJSON *part) {
+static void add_untried(StrList *names, const Result *whole, const Result *part) {
     Map categories = categories_by_name(part);
-    json_each (file, files)
-        json_each (list, file)
-            if (str_equal(list->string, "pinned") || str_equal(list->string, "not_tried"))
-                json_each (name, list)
-                    if (cJSON_IsString(name) &&
-                        str_equal(json_text(map_get(&categories, name->valuestring), "status"),
-                                  "untried"))
-                        strlist_add(names, name->valuestring);
+    vec_each_pointer (file, &whole->files) {
+        const StrList *lists[] = {&file->pinned, &file->not_tried};
+        for (size_t i = 0; i < COUNT_OF(lists); i++)
+            vec_each (name, lists[i])
+                if (category_status(&categories, *name) == CATEGORY_UNTRIED)
+                    strlist_add(names, *name);
+    }
     map_free(&categories, NULL);
 }
 
-static void add_values(cJSON *part, const cJSON *files) {
-    if (!str_equal(json_text(json_get(part, "suite"), "kind"), "lit") ||
-        result_is_inconclusive(part))
+static void add_values(Result *part, const Result *whole) {
+    if (!suite_kind_is(part, "lit") || part->status == RESULT_INCONCLUSIVE)
         return;
-    StrList names = json_strings(json_get(part, "exclude")), expected = {0};
-    add_untried(&names, files, part);
+    StrList names = {0}, expected = {0};
+    strlist_add_all(&names, &part->exclude);
+    add_untried(&names, whole, part);
     strlist_sort(&names);
     Map findings = findings_by_category(part);
     Text pattern = {0};
@@ -49,46 +47,45 @@ static void add_values(cJSON *part, const cJSON *files) {
         else
             filter_out(&pattern, *name);
     }
-    char *xfail = strlist_join(&expected, ";");
-    cJSON *values = json_set(part, "lit", json_object());
-    json_set_text(values, "LIT_XFAIL", xfail);
-    /* An empty pattern would match every test. */
-    json_set_text(values, "LIT_FILTER_OUT", pattern.length ? pattern.bytes : "^$");
-    free(xfail);
-    text_free(&pattern);
+    if (!pattern.length)
+        text_add(&pattern, "^$"); /* an empty pattern would match every test */
+    struct_free(&LIT_VARIABLES_TYPE, part->lit);
+    part->lit = mem_alloc(1, sizeof *part->lit);
+    *part->lit = (LitVariables){strlist_join(&expected, ";"), text_take(&pattern)};
     findings_by_category_free(&findings);
     strlist_free(&expected);
     strlist_free(&names);
 }
 
-void lit_add_values(cJSON *result) {
+void lit_add_values(Result *result) {
     if (!isolates_categories(result))
         return;
-    add_values(result, json_get(result, "files"));
-    json_each (part, json_get(result, "configurations"))
-        add_values(part, json_get(result, "files"));
+    add_values(result, result);
+    vec_each_pointer (part, &result->configurations)
+        add_values(part, result);
 }
 
-static char *exports_of(const cJSON *part) {
-    static const char *const NAMES[] = {"LIT_XFAIL", "LIT_FILTER_OUT"};
+static char *exports_of(const Result *part) {
     Text out = {0};
-    for (size_t i = 0; i < COUNT_OF(NAMES) && json_get(part, "lit"); i++) {
-        text_printf(&out, "export %s=", NAMES[i]);
-        text_add_shell_word(&out, json_text_or(json_get(part, "lit"), NAMES[i], "^$"));
+    if (part->lit) {
+        text_add(&out, "export LIT_XFAIL=");
+        text_add_shell_word(&out, str_or(part->lit->xfail, ""));
+        text_add(&out, "\nexport LIT_FILTER_OUT=");
+        text_add_shell_word(&out, str_or(part->lit->filter_out, "^$"));
         text_add_char(&out, '\n');
     }
     return text_take(&out);
 }
 
-char *format_lit_env(const cJSON *result) {
-    if (!json_get(result, "configurations"))
+char *format_lit_env(const Result *result) {
+    if (!result->configurations.count)
         return exports_of(result);
     Text out = {0};
     text_add(&out, "case ${CTSBISECT_CONFIGURATION:?} in\n");
-    json_each (part, json_get(result, "configurations")) {
+    vec_each_pointer (part, &result->configurations) {
         char *exports = exports_of(part);
         text_add_char(&out, '(');
-        text_add_shell_word(&out, json_text_or(part, "configuration", ""));
+        text_add_shell_word(&out, str_or(part->configuration, ""));
         text_printf(&out, ")\n%s;;\n", exports);
         free(exports);
     }
@@ -96,24 +93,24 @@ char *format_lit_env(const cJSON *result) {
     return text_take(&out);
 }
 
-void outline_lit(Document *document, const cJSON *result) {
-    JsonList parts = configurations_of(result);
+void outline_lit(Document *document, const Result *result) {
+    ResultRefs parts = configurations_of(result);
     vec_each (part, &parts) {
-        if (!json_get(*part, "lit") || !json_first(json_get(*part, "exclude")))
+        if (!(*part)->lit || !(*part)->exclude.count)
             continue;
         char *exports = exports_of(*part);
         Section *section = document_add(document, TONE_PLAIN, "For lit to pass");
-        section->aside = str_dup(json_text(*part, "configuration"));
+        section->aside = str_dup((*part)->configuration);
         section_say(section, BLOCK_CODE, "sh", "%s", str_trim(exports));
         free(exports);
     }
     vec_free(&parts);
-    if (!json_first(json_get(result, "marks")))
+    if (!result->marks.count)
         return;
     Section *section = document_add(document, TONE_PLAIN, "Marks to add to the tests");
     strlist_add_words(&section_add(section, BLOCK_COLUMNS, NULL)->items, "test", "line", NULL);
-    json_each (mark, json_get(result, "marks"))
+    vec_each_pointer (mark, &result->marks)
         strlist_add_words(
-            &section_add(section, BLOCK_ROW, NULL)->items, json_text_or(mark, "test", "?"),
-            json_text_or(mark, "line", "(no feature tells the configurations apart)"), NULL);
+            &section_add(section, BLOCK_ROW, NULL)->items, str_or(mark->test, "?"),
+            str_or(mark->line, "(no feature tells the configurations apart)"), NULL);
 }

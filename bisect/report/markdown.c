@@ -191,7 +191,7 @@ static void put_document(Page *page, const Document *document) {
     }
 }
 
-char *format_markdown(const cJSON *result) {
+char *format_markdown(const Result *result) {
     static const Detail LEVELS[] = {
         {.causes = SIZE_MAX,
          .items = 5,

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "bisect/report/document.h"
-#include "bisect/result/reading.h"
+#include "bisect/result/query.h"
 
-Document outline_result(const cJSON *result, const Detail *detail);
+Document outline_result(const Result *result, const Detail *detail);
 
 /* Its parts. Each adds its sections, if the result has anything for them. */
-void outline_headline(Document *document, const cJSON *result);
-void outline_cause(Document *document, const cJSON *result, const Cause *cause,
+void outline_headline(Document *document, const Result *result);
+void outline_cause(Document *document, const Result *result, const Cause *cause,
                    const Detail *detail);
-void outline_exclude_list(Document *document, const cJSON *result, const Detail *detail);
-void outline_files(Document *document, const cJSON *result);
-void outline_environment(Document *document, const cJSON *result);
+void outline_exclude_list(Document *document, const Result *result, const Detail *detail);
+void outline_files(Document *document, const Result *result);
+void outline_environment(Document *document, const Result *result);

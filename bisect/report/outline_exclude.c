@@ -3,13 +3,11 @@
 
 #include "base/str.h"
 #include "bisect/report/outline.h"
-#include "bisect/result/result.h"
 
-static void tell_trust(Section *section, const cJSON *result) {
-    const char *minimal = json_text(result, "minimal");
-    double confidence = json_number(result, "confidence", 1);
-    bool built_only = !json_flag(result, "ran") && str_equal(unit_noun(result), "category");
-    if (!json_flag(result, "verified"))
+
+static void add_trust(Section *section, const Result *result) {
+    bool built_only = result->ran != FLAG_TRUE && str_equal(unit_noun(result), "category");
+    if (!result->verified)
         section_say(section, BLOCK_PROSE, NULL,
                     "Not verified: the rest has not been seen to pass together.")
             ->tone = TONE_DOUBT;
@@ -17,126 +15,118 @@ static void tell_trust(Section *section, const cJSON *result) {
         section_say(section, BLOCK_PROSE, NULL, "Verified: the rest %s.",
                     built_only ? "builds (tests were not run)" : "passes together")
             ->tone = TONE_GOOD;
-    if (str_equal(minimal, "smallest"))
+    if (result->minimal == MINIMAL_SMALLEST)
         section_say(section, BLOCK_PROSE, NULL, "Smallest: no shorter list will do.");
-    else if (str_equal(minimal, "irreducible"))
+    else if (result->minimal == MINIMAL_IRREDUCIBLE)
         section_say(section, BLOCK_PROSE, NULL,
                     "Irreducible: nothing can be put back, though a shorter list may exist.");
-    else if (minimal)
+    else if (result->minimal == MINIMAL_UNPROVEN)
         section_say(section, BLOCK_PROSE, NULL,
                     "Not shown to be minimal: some of these might be put back.");
-    if (confidence >= 0 && confidence < 1)
+    if (result->confidence > 0 && result->confidence < 1)
         section_say(section, BLOCK_PROSE, NULL, "A pass may be luck: the confidence is %g%%.",
-                    floor(confidence * 1000) / 10);
+                    floor(result->confidence * 1000) / 10);
 }
 
-static char *describe_failure(const cJSON *finding, const char *name) {
+static char *describe_failure(const Finding *finding, const char *name) {
     StrList others = {0};
-    json_each (other, json_get(finding, "categories"))
-        if (cJSON_IsString(other) && !str_equal(other->valuestring, name))
-            strlist_add(&others, other->valuestring);
+    vec_each_pointer (other, &finding->categories)
+        if (!str_equal(other, name))
+            strlist_add(&others, other);
     char *partners = strlist_join(&others, ", ");
-    char *failure = str_format("%s%s%s%s", json_text_or(finding, "class", "unknown"),
-                               json_get(finding, "flaky") ? ", flaky" : "",
+    char *failure = str_format("%s%s%s%s", str_or(finding->class, "unknown"),
+                               finding->flaky ? ", flaky" : "",
                                others.count ? ", only together with " : "", partners);
     free(partners);
     strlist_free(&others);
     return failure;
 }
 
-static void tell_reasons(Section *section, const cJSON *result, const StrList *names,
+static void add_reasons(Section *section, const Result *result, const StrList *names,
                          const Detail *detail) {
     Map findings = findings_by_category(result);
     strlist_add_words(&section_add(section, BLOCK_COLUMNS, NULL)->items, unit_noun(result), "why",
                       "key line", NULL);
     vec_each (name, names) {
-        const JsonList *own = map_get(&findings, *name);
-        const cJSON *finding = own ? own->items[0] : NULL;
+        const FindingRefs *own = map_get(&findings, *name);
+        const Finding *finding = own ? own->items[0] : NULL;
         StrList *cells = &section_add(section, BLOCK_ROW, NULL)->items;
         strlist_add(cells, *name);
         strlist_take(cells, finding ? describe_failure(finding, *name)
                                     : str_dup("no failure of its own was seen in this run"));
-        strlist_add(cells, json_text_or(finding, "message", ""));
+        strlist_add(cells, finding ? str_or(finding->message, "") : "");
         section_clip(section, detail->longest);
     }
     findings_by_category_free(&findings);
 }
 
-static void outline_one_list(Document *document, const cJSON *result, const char *configuration,
+static void outline_one_list(Document *document, const Result *result, const char *configuration,
                              const Detail *detail) {
-    StrList names = json_strings(json_get(result, "exclude"));
-    bool doubt = result_is_inconclusive(result);
+    const StrList *names = &result->exclude;
+    bool doubt = result->status == RESULT_INCONCLUSIVE;
     Section *section = NULL;
-    if (names.count) {
+    if (names->count) {
         section =
             document_add(document, TONE_PLAIN, "Exclude %s%s",
-                         counted(names.count, unit_noun(result)).text, doubt ? ", so far" : "");
+                         counted(names->count, unit_noun(result)).text, doubt ? ", so far" : "");
         if (detail->page)
-            tell_reasons(section, result, &names, detail);
+            add_reasons(section, result, names, detail);
         else
-            section_list(section, BLOCK_NAMES, NULL, &names, SIZE_MAX);
-        tell_trust(section, result);
+            section_list(section, BLOCK_NAMES, NULL, names, SIZE_MAX);
+        add_trust(section, result);
     } else if (configuration) {
         section = document_add(document, doubt ? TONE_DOUBT : TONE_GOOD, "%s",
                                doubt ? "No answer" : "Exclude nothing");
-    } else if (!doubt && json_get(result, "categories") && !json_flag(result, "verified")) {
-        tell_trust(document_add(document, TONE_PLAIN, "Exclude nothing"), result);
+    } else if (!doubt && result_lists_categories(result) && !result->verified) {
+        add_trust(document_add(document, TONE_PLAIN, "Exclude nothing"), result);
     }
     if (section && configuration)
         str_set(&section->title, str_format("%s: %s", configuration, section->title));
-    strlist_free(&names);
 }
 
-void outline_exclude_list(Document *document, const cJSON *result, const Detail *detail) {
+void outline_exclude_list(Document *document, const Result *result, const Detail *detail) {
     if (!isolates_categories(result))
         return;
-    JsonList parts = configurations_of(result);
+    ResultRefs parts = configurations_of(result);
     vec_each (part, &parts)
         outline_one_list(document, *part,
-                         *part == result ? NULL : json_text_or(*part, "configuration", "?"),
+                         *part == result ? NULL : str_or((*part)->configuration, "?"),
                          detail);
     vec_free(&parts);
 }
 
-static void tell_problems(Section *section, const cJSON *file) {
-    json_each (problem, json_get(file, "problems")) {
-        section_say(section, BLOCK_LITERALS, NULL, "%s:%zu: %s", json_text_or(file, "path", "?"),
-                    count_at(problem, "line"), json_text_or(problem, "message", ""))
+static void add_problems(Section *section, const FileUpdate *file) {
+    vec_each_pointer (problem, &file->problems) {
+        section_say(section, BLOCK_LITERALS, NULL, "%s:%zu: %s", str_or(file->path, "?"),
+                    problem->line, str_or(problem->message, ""))
             ->tone = TONE_BAD;
-        if (json_text(problem, "fix"))
-            section_say(section, BLOCK_PROSE, "fix", "%s", json_text(problem, "fix"));
+        if (problem->fix)
+            section_say(section, BLOCK_PROSE, "fix", "%s", problem->fix);
     }
 }
 
-static const char *describe_file(const cJSON *file, const cJSON *result) {
-    if (json_flag(file, "written"))
+static const char *describe_file(const FileUpdate *file, const Result *result) {
+    if (file->written == FLAG_TRUE)
         return "was updated";
-    if (result_is_inconclusive(result))
+    if (result->status == RESULT_INCONCLUSIVE)
         return "was left as it is";
-    if (json_flag(file, "changed"))
+    if (file->changed == FLAG_TRUE)
         return "would change";
-    if (!json_flag(result, "lint"))
+    if (!result->lint)
         return "is up to date";
-    return json_count(json_get(file, "problems")) ? "has problems" : "has no problems";
+    return file->problems.count ? "has problems" : "has no problems";
 }
 
-void outline_files(Document *document, const cJSON *result) {
-    static const struct {
-        const char *key, *label;
-    } LISTS[] = {{"added", "added"},
-                 {"removed", "removed"},
-                 {"pinned", "pinned"},
-                 {"not_tried", "not tried"}};
-    json_each (file, json_get(result, "files")) {
-        Section *section =
-            document_add(document, TONE_PLAIN, "%s %s", json_text_or(file, "path", "?"),
-                         describe_file(file, result));
-        for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
-            StrList names = json_strings(json_get(file, LISTS[i].key));
-            section_list(section, BLOCK_NAMES, LISTS[i].label, &names, SIZE_MAX);
-        }
-        tell_problems(section, file);
-        if (*json_text_or(file, "diff", "") && !json_flag(file, "written"))
-            section_say(section, BLOCK_CODE, "diff", "%s", json_text(file, "diff"));
+void outline_files(Document *document, const Result *result) {
+    vec_each_pointer (file, &result->files) {
+        Section *section = document_add(document, TONE_PLAIN, "%s %s", str_or(file->path, "?"),
+                                        describe_file(file, result));
+        section_list(section, BLOCK_NAMES, "added", &file->added, SIZE_MAX);
+        section_list(section, BLOCK_NAMES, "removed", &file->removed, SIZE_MAX);
+        section_list(section, BLOCK_NAMES, "pinned", &file->pinned, SIZE_MAX);
+        section_list(section, BLOCK_NAMES, "not tried", &file->not_tried, SIZE_MAX);
+        add_problems(section, file);
+        if (*str_or(file->diff, "") && file->written != FLAG_TRUE)
+            section_say(section, BLOCK_CODE, "diff", "%s", file->diff);
     }
 }

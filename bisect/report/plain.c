@@ -88,7 +88,6 @@ static void put_names(Page *page, const Block *block) {
     end_list(page, block);
 }
 
-/* A diff stays at the margin, where patch wants it. */
 /* The quote that sh is inside at the end of the line, given that at its start; 0 for none. */
 static char open_quote(const char *line, char quote) {
     for (; *line; line++) {
@@ -102,6 +101,7 @@ static char open_quote(const char *line, char quote) {
     return quote;
 }
 
+/* A diff stays at the margin, where patch wants it. */
 static void put_code(Page *page, const Block *block) {
     bool diff = str_equal(block->label, "diff");
     char *copy = str_dup(block->items.items[0]), *cursor = copy;
@@ -177,7 +177,7 @@ static void put_title(Page *page, const Section *section) {
     end_line(page);
 }
 
-char *format_plain(const cJSON *result, bool colour) {
+char *format_plain(const Result *result, bool colour) {
     static const Detail DETAIL = {.causes = 15, .items = 3, .rows = 30, .longest = 400};
     Document document = outline_result(result, &DETAIL);
     Page page = {.colour = colour, .indent = INDENT};

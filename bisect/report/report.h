@@ -23,4 +23,4 @@ bool report_same_file(const char *left, const char *right);
 
 /* Compares with --baseline, writes each report that the settings ask for, and prints the text
  * unless one of them took standard output. */
-bool report_deliver(Result *result, const ReportSettings *settings, Error *error);
+bool report_deliver(const Result *result, const ReportSettings *settings, Error *error);

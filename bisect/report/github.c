@@ -3,7 +3,7 @@
 #include "base/str.h"
 #include "bisect/report/formats.h"
 #include "bisect/report/outline.h"
-#include "bisect/result/result.h"
+
 
 typedef struct {
     const char *level, *title, *message;
@@ -53,25 +53,25 @@ static size_t cut_number(char *place) {
     return strtoull(colon + 1, NULL, 10);
 }
 
-static char *place_of(const cJSON *finding) {
-    const char *location = json_text(finding, "location");
-    return str_dup(location ? location
-                            : cJSON_GetStringValue(json_first(json_get(finding, "sources"))));
+static char *place_of(const Finding *finding) {
+    if (finding->location || !finding->sources.count)
+        return str_dup(finding->location);
+    return str_dup(finding->sources.items[0]);
 }
 
-static void annotate_cause(Text *out, const cJSON *result, const Cause *cause) {
+static void annotate_cause(Text *out, const Result *result, const Cause *cause) {
     static const Detail DETAIL = {.causes = SIZE_MAX, .items = 3, .longest = 400};
     Document document = {0};
     outline_cause(&document, result, cause, &DETAIL);
-    const cJSON *first = cause->findings.items[0];
+    const Finding *first = cause->findings.items[0];
     char *names = finding_categories(first, result), *place = place_of(first);
     char *message = format_plain_body(document.items);
     char *title = str_format("%s%s%s%s", document.items->title, *names ? " in " : "", names,
                              *names && cause->findings.count > 1 ? " and others" : "");
-    /* With a baseline, only what is new should turn heads. */
+    /* With a baseline, only a new failure is an error. */
     bool known = true;
     vec_each (finding, &cause->findings)
-        known &= cJSON_IsFalse(json_get(*finding, "new"));
+        known &= (*finding)->is_new == FLAG_FALSE;
     Annotation annotation = {known ? "warning" : "error", title, message, .file = place};
     size_t last = place ? cut_number(place) : 0, before = last ? cut_number(place) : 0;
     annotation.line = before ? before : last;
@@ -84,18 +84,18 @@ static void annotate_cause(Text *out, const cJSON *result, const Cause *cause) {
     document_free(&document);
 }
 
-static void annotate_problems(Text *out, const cJSON *file) {
-    json_each (problem, json_get(file, "problems")) {
-        char *message = str_format("%s\n%s", json_text_or(problem, "message", ""),
-                                   json_text_or(problem, "fix", ""));
+static void annotate_problems(Text *out, const FileUpdate *file) {
+    vec_each_pointer (problem, &file->problems) {
+        char *message = str_format("%s\n%s", str_or(problem->message, ""),
+                                   str_or(problem->fix, ""));
         put_annotation(out,
-                       &(Annotation){"warning", "Exclude file", message, json_text(file, "path"),
-                                     .line = count_at(problem, "line")});
+                       &(Annotation){"warning", "Exclude file", message, file->path,
+                                     .line = problem->line});
         free(message);
     }
 }
 
-static void annotate_answer(Text *out, const cJSON *result) {
+static void annotate_answer(Text *out, const Result *result) {
     static const Detail DETAIL = {.items = 3, .rows = 20, .longest = 200};
     Document document = outline_result(result, &DETAIL);
     Text message = {0};
@@ -109,19 +109,19 @@ static void annotate_answer(Text *out, const cJSON *result) {
         text_printf(&message, "\n%s\n", body);
         free(body);
     }
-    put_annotation(out, &(Annotation){result_is_inconclusive(result) ? "warning" : "notice",
+    put_annotation(out, &(Annotation){(result->status == RESULT_INCONCLUSIVE) ? "warning" : "notice",
                                       "ctsbisect", .message = text_view(&message)});
     text_free(&message);
     document_free(&document);
 }
 
-char *format_annotations(const cJSON *result) {
+char *format_github(const Result *result) {
     Text out = {0};
     Causes causes = causes_of(result);
     vec_each (cause, &causes.all)
         annotate_cause(&out, result, *cause);
     causes_free(&causes);
-    json_each (file, json_get(result, "files"))
+    vec_each_pointer (file, &result->files)
         annotate_problems(&out, file);
     annotate_answer(&out, result);
     return text_take(&out);
