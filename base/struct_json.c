@@ -113,9 +113,13 @@ static double sane_number(const cJSON *json) {
     return number < LARGEST_NUMBER ? number : LARGEST_NUMBER;
 }
 
+/* A file that was saved on Windows has CRLF inside its strings too. */
 static char *printable_text(const cJSON *json) {
-    const char *text = cJSON_GetStringValue(json);
-    return text ? str_printable(text, strlen(text)) : NULL;
+    if (!cJSON_IsString(json))
+        return NULL;
+    char *text = str_replace(json->valuestring, "\r\n", "\n");
+    str_set(&text, str_printable(text, strlen(text)));
+    return text;
 }
 
 static void read_item(const Field *field, void *list, const cJSON *item) {

@@ -70,7 +70,7 @@ typedef enum {
     HISTORY_OPEN,       /* more probes would tell more; a flaky failure too rare to trace ends so */
     HISTORY_FOUND,      /* `culprit` is the answer */
     HISTORY_UNTESTABLE, /* one of `candidates`, which cannot be told apart */
-    HISTORY_AT_OLD_END, /* `witness`, an old end, fails too (with find_fix: does not fail) */
+    HISTORY_AT_OLD_END, /* `boundary`, an old end, fails too (with find_fix: does not fail) */
     HISTORY_NO_CHANGE,  /* it was never seen (with find_fix: the new end still fails) */
 } HistoryStatus;
 
@@ -78,7 +78,7 @@ typedef struct {
     HistoryStatus status;
     size_t culprit;   /* HISTORY_NONE unless FOUND */
     size_t likeliest; /* the best guess among `candidates`, or HISTORY_NONE */
-    size_t witness;   /* the oldest that bounds `candidates` by failing (with find_fix: passing) */
+    size_t boundary;   /* the oldest that bounds `candidates` by failing (with find_fix: passing) */
     IndexList candidates; /* ascending; under `flaky` the fewest that reach the confidence */
     double confidence;    /* in the status and `candidates`; 1 unless passes may be luck */
     double rate;          /* how often it shows where it is present; 1 unless `flaky` */

@@ -5,8 +5,8 @@
 
 #include "base/quantity.h"
 #include "base/str.h"
-#include "bisect/categories/blame.h"
 #include "bisect/engine/controller.h"
+#include "bisect/result/blame.h"
 #include "strategies/sets.h"
 
 typedef struct {

@@ -4,10 +4,10 @@
 
 #include "base/quantity.h"
 #include "base/str.h"
-#include "bisect/categories/blame.h"
 #include "bisect/categories/combined_search.h"
 #include "bisect/probe/describe.h"
 #include "bisect/probe/selection.h"
+#include "bisect/result/blame.h"
 
 typedef struct {
     Run *run;

@@ -13,6 +13,9 @@ void options_free(Options *options);
  * hold the same long option. One configuration of a matrix is named with --configuration. */
 char *options_command_line(const Options *options, const char *command, ...)
     __attribute__((sentinel)) NEVER_NULL;
+/* The same, with the words in a list. */
+char *options_command_with(const Options *options, const char *command,
+                           const StrList *given) NEVER_NULL;
 
 /* `typed`, laid over the options that shaped the probes of the command line `earlier`, which was
  * given in `folder`. `configuration` may be NULL. On failure there is nothing to free. */

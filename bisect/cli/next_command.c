@@ -65,20 +65,26 @@ static void add_carried(StrList *words, const Options *options, const CommandSpe
     command_line_free(&line);
 }
 
+char *options_command_with(const Options *options, const char *command, const StrList *given) {
+    StrList words = {0};
+    strlist_add_words(&words, options->run.typed.count ? options->run.typed.items[0] : "ctsbisect",
+                      command, NULL);
+    strlist_add_all(&words, given);
+    add_carried(&words, options, command_named(command), given);
+    char *text = strlist_command(&words);
+    strlist_free(&words);
+    return text;
+}
+
 char *options_command_line(const Options *options, const char *command, ...) {
-    StrList words = {0}, given = {0};
+    StrList given = {0};
     va_list more;
     va_start(more, command);
     for (const char *word; (word = va_arg(more, const char *));)
         strlist_add(&given, word);
     va_end(more);
-    strlist_add_words(&words, options->run.typed.count ? options->run.typed.items[0] : "ctsbisect",
-                      command, NULL);
-    strlist_add_all(&words, &given);
-    add_carried(&words, options, command_named(command), &given);
-    char *text = strlist_command(&words);
+    char *text = options_command_with(options, command, &given);
     strlist_free(&given);
-    strlist_free(&words);
     return text;
 }
 

@@ -5,10 +5,11 @@
 
 /* One finding for each signature, and the status. Runs the checks of a settled answer, unless the
  * run is halted. */
-void answer_findings(Task *task, Trace *trace);
-/* Adds the lead's finding to the result, with all categories that show its signature. */
-cJSON *answer_add_finding(Trace *trace, const Lead *lead) NEVER_NULL;
-/* Sentences on what was seen either side of a culprit. */
-void answer_evidence(const Trace *trace, const Lead *lead, size_t culprit, cJSON *finding);
-/* Takes `sentence` over, and adds it to the object's array of that name. */
-void answer_say(cJSON *object, const char *member, char *sentence);
+void answer_findings(Task *task, Hunt *hunt);
+/* Adds the failure's finding to the result, with all categories that show its signature. */
+Finding *answer_add_finding(Hunt *hunt, const TrackedFailure *tracked) NEVER_NULL;
+/* Adds sentences on what was seen on either side of a culprit. */
+void answer_evidence(const Hunt *hunt, const TrackedFailure *tracked, size_t culprit,
+                     Finding *finding);
+/* Adds the sentence unless the list has it already. Frees `sentence`. */
+void answer_say(StrList *sentences, char *sentence);

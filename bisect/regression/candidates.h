@@ -2,14 +2,15 @@
  * numbered as strategies/history.h wants them. */
 #pragma once
 
-#include "bisect/cli/options.h"
 #include "bisect/git/range.h"
+#include "bisect/regression/request.h"
 #include "build/suites/suite.h"
 
 #define NO_CANDIDATE SIZE_MAX
 
 typedef struct {
-    const Options *options;
+    const RegressionSettings *settings;
+    const StrList *operands;
     size_t count, old_count;
     Bitset *skipped;
     Bitset *off_path; /* commits that --path rules out; or NULL */
@@ -20,7 +21,7 @@ typedef struct {
     git_oid outer_commit;
     char *inner_path;
     StrList prefixes; /* absolute: the candidates, or OLD and NEW of --crossed */
-} Subject;
+} Candidates;
 
 /* What one probe tries. It need not be a candidate. */
 typedef struct {
@@ -29,32 +30,34 @@ typedef struct {
     const char *prefix; /* or NULL */
 } Point;
 
-/* Reads the operands and the options that choose candidates. False for bad input; free it anyway.
+/* Reads the operands and the options that choose candidates. Returns false for bad input, and must
+ * be freed even then.
  */
-bool subject_load(Subject *subject, const Options *options, const SuiteSpec *spec, Error *error);
-void subject_free(Subject *subject);
+bool candidates_load(Candidates *candidates, const Run *run, const HuntRequest *request,
+                     const SuiteSpec *spec);
+void candidates_free(Candidates *candidates);
 
-Point subject_point(const Subject *subject, size_t candidate);
+Point candidates_point(const Candidates *candidates, size_t candidate);
 /* The full id, or the prefix as it was given. */
-char *subject_name(const Subject *subject, size_t candidate) NEVER_NULL;
-/* As sentences call it. */
-char *subject_label(const Subject *subject, size_t candidate) NEVER_NULL;
-size_t subject_find(const Subject *subject, const char *name);
-bool subject_is_parent(const Subject *subject, size_t parent, size_t child);
-size_t subject_parent_count(const Subject *subject, size_t candidate);
-size_t subject_parent(const Subject *subject, size_t candidate, size_t which);
+char *candidates_name(const Candidates *candidates, size_t candidate) NEVER_NULL;
+/* The short id, or the prefix as it was given, for use in sentences. */
+char *candidates_label(const Candidates *candidates, size_t candidate) NEVER_NULL;
+size_t candidates_find(const Candidates *candidates, const char *name);
+bool candidates_is_parent(const Candidates *candidates, size_t parent, size_t child);
+size_t candidates_parent_count(const Candidates *candidates, size_t candidate);
+size_t candidates_parent(const Candidates *candidates, size_t candidate, size_t which);
 
 /* The end at which the failures show. */
-static inline size_t subject_failing_end(const Subject *subject) {
-    return subject->options->find_fix ? 0 : subject->count - 1;
+static inline size_t candidates_failing_end(const Candidates *candidates) {
+    return candidates->settings->find_fix ? 0 : candidates->count - 1;
 }
 
 /* Whether the suite itself lies in the commits, rather than the compiler. */
-static inline bool subject_moves_suite(const Subject *subject) {
-    return subject->repo && !subject->options->toolchain_build;
+static inline bool candidates_moves_suite(const Candidates *candidates) {
+    return candidates->repo && !candidates->settings->toolchain_build;
 }
 
-/* The repository whose root a checkout has. */
-static inline const Repo *subject_root(const Subject *subject) {
-    return subject->outer ? subject->outer : subject->repo;
+/* The outermost repository of a checkout. */
+static inline const Repo *candidates_root(const Candidates *candidates) {
+    return candidates->outer ? candidates->outer : candidates->repo;
 }

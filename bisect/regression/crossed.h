@@ -4,4 +4,4 @@
 #include "bisect/regression/hunt.h"
 
 /* Adds a finding for each signature that the new suite shows with the new toolchain. */
-void crossed_findings(Task *task, Trace *trace);
+void crossed_findings(Task *task, Hunt *hunt);

@@ -1,37 +1,36 @@
-/* One failure at one site, and what a probe's sighting says of it. A site is where to look: a
- * target, a set of categories, or the whole --command. Nothing here does I/O.
- *
- * A sighting is JSON, so that the journal can keep it: {"outcome", "findings", "absent": the site
- * does not exist there, "renamed": it does under another name, "depends": the files behind it,
- * relative to the repository}. */
+/* One failure at one site, and whether an observation shows it. Nothing here does I/O. */
 #pragma once
 
-#include "base/json.h"
-#include "base/outcome.h"
+#include "bisect/regression/observation.h"
 
+/* How to decide that a finding is the failure. */
 typedef enum {
     SAME_BY_SIGNATURE,
-    SAME_BY_MATCH, /* findings that --match fits are marked "matched" */
-    SAME_ALWAYS,
+    SAME_BY_MATCH, /* --match fits the finding */
+    SAME_ALWAYS,   /* --any-failure */
 } Sameness;
 
 typedef struct {
-    cJSON *finding; /* as seen at the failing end */
+    Finding *finding; /* as seen at the failing end */
     char *site;
     Sameness sameness;
-    StrList wordings;   /* the signatures that count as it: its own, then those it drifted from */
-    StrList companions; /* signatures seen beside it, which therefore do not hide it */
+    /* The signatures that count as this failure: its own, then those that it had before a commit
+     * reworded its message. */
+    StrList wordings;
+    /* Other signatures that were seen in the same probe. They evidently do not hide this one, so a
+     * probe that shows only them is a pass. */
+    StrList seen_beside;
 } Failure;
 
-/* Equal for findings that one look can speak for. */
-char *finding_site(const cJSON *finding) NEVER_NULL;
+/* The name of the finding's site. One build or run of a site shows all of its findings. */
+char *finding_site(const Finding *finding) NEVER_NULL;
 
-Failure failure_new(const cJSON *finding, Sameness sameness);
+Failure failure_new(const Finding *finding, Sameness sameness);
 void failure_free(Failure *failure);
-/* PASS, FAIL or UNKNOWN. */
-Outcome failure_judge(const Failure *failure, const cJSON *sighting);
-/* Notes what shows beside it. True if that was news, which may change earlier judgements. */
-bool failure_meet_companions(Failure *failure, const cJSON *sighting);
-/* The finding of a sighting that could be this failure reworded: the same class in the same source.
- * NULL if there is none. */
-const cJSON *failure_kin(const Failure *failure, const cJSON *sighting);
+/* PASS, FAIL or UNKNOWN. In these three, the observation may be NULL. */
+Outcome failure_judge(const Failure *failure, const Observation *observation);
+/* Adds to `seen_beside`. Returns true if it grew, since earlier judgements may then change. */
+bool failure_note_others(Failure *failure, const Observation *observation);
+/* A finding that could be this failure in other words, because it has the same class in the same
+ * source. NULL if there is none. */
+const Finding *failure_rewording(const Failure *failure, const Observation *observation);

@@ -1,4 +1,4 @@
-/* The course of a hunt: learn the failures, search, conclude, and leave the reproducers working. */
+/* The course of a hunt: find the failures, search, conclude, and leave the reproducers working. */
 #include "bisect/regression/hunt.h"
 
 #include "base/str.h"
@@ -6,118 +6,109 @@
 #include "bisect/regression/crossed.h"
 #include "bisect/regression/initial_failures.h"
 #include "bisect/regression/search.h"
-#include "bisect/report/report.h"
+
 #include "bisect/result/result.h"
 
-static void describe_range(Trace *trace) {
-    const Subject *subject = trace->subject;
-    cJSON *range = json_object_at(trace->result, "range");
-    char *bad = subject_name(subject, subject->count - 1);
-    json_set_text(range, "good",
-                  subject->range ? commit_name(&subject->range->good).text
-                                 : trace->options->operands.items[0]);
-    json_set_text(range, "bad", bad);
-    json_set_number(range, "count", (double)subject->count);
-    json_set_flag(range, "find_fix", trace->options->find_fix);
-    if (trace->options->crossed)
-        json_set_strings(range, "crossed", &subject->prefixes);
-    if (subject->range && !trace->options->crossed &&
-        !git_oid_equal(&subject->range->ids[0], &subject->range->good))
-        result_add_note(trace->result,
+static void describe_range(Hunt *hunt) {
+    const Candidates *candidates = hunt->candidates;
+    SearchedRange *range = hunt->result->range = mem_alloc(1, sizeof *range);
+    range->good = str_dup(candidates->range ? commit_name(&candidates->range->good).text
+                                            : candidates->operands->items[0]);
+    range->bad = candidates_name(candidates, candidates->count - 1);
+    range->count = candidates->count;
+    range->find_fix = hunt->settings->find_fix;
+    if (hunt->settings->crossed)
+        strlist_add_all(&range->crossed, &candidates->prefixes);
+    if (candidates->range && !hunt->settings->crossed &&
+        !git_oid_equal(&candidates->range->ids[0], &candidates->range->good))
+        result_add_note(hunt->result,
                         "%s does not lead up to the other end, so the search starts from %s, where "
                         "the two part.",
-                        commit_short_name(&subject->range->good).text,
-                        commit_short_name(&subject->range->ids[0]).text);
-    free(bad);
+                        commit_short_name(&candidates->range->good).text,
+                        commit_short_name(&candidates->range->ids[0]).text);
 }
 
-static void list_probe(Trace *trace, const Record *record) {
-    cJSON *probe = json_push(json_array_at(trace->result, "probes"), json_object());
-    const char *name = json_text_or(record->verdict.details, "at", "");
-    json_set_text(probe, "stage", record->stage);
-    json_set_text(probe, "outcome", outcome_name(record_summary(trace, record)));
-    json_set_number(probe, "seconds", record->verdict.seconds);
-    json_set_flag(probe, "reused", record->reused);
-    json_set_text(probe, "candidate", name);
-    if (record->candidate != NO_CANDIDATE)
-        json_set_number(probe, "position", (double)record->candidate);
-    json_set_text(probe, "note", json_text(record->verdict.details, "note"));
+static void list_probe(Hunt *hunt, const Record *record) {
+    const ProbeDetails *details = details_of(&record->verdict);
+    ProbeSummary *probe = mem_alloc(1, sizeof *probe);
+    *probe = (ProbeSummary){.stage = str_dup(record->stage),
+                            .outcome = record_summary(hunt, record),
+                            .seconds = record->verdict.seconds,
+                            .reused = record->reused,
+                            .candidate = str_dup(str_or(details->at, "")),
+                            .note = str_dup(details->note),
+                            .placed = record->candidate != NO_CANDIDATE};
+    if (probe->placed)
+        probe->position = record->candidate;
     git_oid id;
-    if (trace->subject->repo && git_oid_fromstrp(&id, name) == 0) {
-        char *subject = repo_subject(trace->subject->repo, &id);
-        json_set_text(probe, "subject", subject);
-        free(subject);
-    }
+    if (hunt->candidates->repo && git_oid_fromstrp(&id, probe->candidate) == 0)
+        probe->subject = repo_subject(hunt->candidates->repo, &id);
+    vec_push(&hunt->result->probes, probe);
 }
 
-/* Where nothing is built but by the command itself, the failing end had no lane of its own. */
-static void return_to_failing_end(Trace *trace) {
-    const Subject *subject = trace->subject;
-    const SuiteSpec *spec = trace->lanes.spec;
-    if (!subject->repo || spec->kind->builds || !(spec->command || subject_moves_suite(subject)))
+/* When only the user's command builds anything, the failing end has no workspace of its own. Its
+ * commit is checked out again, so that the reproducers show the failure. */
+static void return_to_failing_end(Hunt *hunt) {
+    const Candidates *candidates = hunt->candidates;
+    const SuiteSpec *spec = hunt->workspaces.spec;
+    if (!candidates->repo || spec->kind->builds ||
+        !(spec->command || candidates_moves_suite(candidates)))
         return;
-    Point end = subject_point(subject, subject_failing_end(subject));
-    size_t parked = SIZE_MAX;
-    vec_each (lead, &trace->leads)
-        if ((*lead)->slot != parked)
-            lanes_park(&trace->lanes, (Lane){.slot = parked = (*lead)->slot}, &end);
+    Point end = candidates_point(candidates, candidates_failing_end(candidates));
+    size_t checked_out = SIZE_MAX;
+    vec_each (tracked, &hunt->failures)
+        if ((*tracked)->slot != checked_out)
+            workspaces_check_out(&hunt->workspaces,
+                                 (Workspace){.slot = checked_out = (*tracked)->slot}, &end);
 }
 
-static void hunt(Task *task, Trace *trace) {
-    describe_range(trace);
-    bool learned = learn_failures(task, trace);
-    if (learned && trace->options->crossed) {
-        crossed_findings(task, trace);
-    } else if (learned) {
-        search_all(task, trace);
-        answer_findings(task, trace);
+static void run_hunt(Task *task, Hunt *hunt) {
+    describe_range(hunt);
+    bool found = find_initial_failures(task, hunt);
+    if (found && hunt->settings->crossed) {
+        crossed_findings(task, hunt);
+    } else if (found) {
+        search_all(task, hunt);
+        answer_findings(task, hunt);
     }
-    return_to_failing_end(trace);
-    if (trace->options->toolchain_build)
-        toolchain_cache_trim(&trace->lanes.cache, trace->run->error);
-    vec_each (record, &trace->records)
-        list_probe(trace, record);
-    vec_each (note, &trace->lanes.notes)
-        result_add_note(trace->result, "%s", *note);
+    return_to_failing_end(hunt);
+    if (hunt->settings->toolchain_build)
+        toolchain_cache_trim(&hunt->workspaces.cache, hunt->run->error);
+    vec_each (record, &hunt->records)
+        list_probe(hunt, record);
+    vec_each (note, &hunt->workspaces.notes)
+        result_add_note(hunt->result, "%s", *note);
 }
 
-static void trace_free(Trace *trace) {
-    if (trace->search)
-        history_search_free(trace->search);
-    vec_each (record, &trace->records)
+static void hunt_free(Hunt *hunt) {
+    if (hunt->search)
+        history_search_free(hunt->search);
+    vec_each (record, &hunt->records)
         verdict_free(&record->verdict);
-    vec_each (lead, &trace->leads)
-        lead_free(*lead);
-    vec_free(&trace->records);
-    vec_free(&trace->leads);
-    vec_free(&trace->numbered);
-    match_free(trace->match);
-    lanes_free(&trace->lanes);
+    vec_each (tracked, &hunt->failures)
+        tracked_failure_free(*tracked);
+    vec_free(&hunt->records);
+    vec_free(&hunt->failures);
+    vec_free(&hunt->numbered);
+    match_free(hunt->match);
+    workspaces_free(&hunt->workspaces);
 }
 
-static cJSON *inquire(Task *task, Run *run, void *context) {
-    (void)context;
-    const Options *options = run->options;
+Result *hunt_regressions(Task *task, Run *run, void *context) {
+    const HuntRequest *request = context;
+    const RegressionSettings *settings = request->settings;
     SuiteSpec spec = {0};
-    Subject subject = {0};
-    Trace trace = {run, options, &subject, .slots = 1};
-    if (probe_spec(run, &spec) && subject_load(&subject, options, &spec, run->error) &&
-        lanes_open(&trace.lanes, run, &subject, &spec) &&
-        (!options->match || (trace.match = match_new(options->match, run->error)))) {
-        trace.result = result_new(options->command);
-        hunt(task, &trace);
+    Candidates candidates = {0};
+    Hunt hunt = {run, request, settings, &candidates, .slots = 1};
+    if (probe_spec(run, request->suite, &spec) &&
+        candidates_load(&candidates, run, request, &spec) &&
+        workspaces_open(&hunt.workspaces, run, &candidates, &spec) &&
+        (!settings->match || (hunt.match = match_new(settings->match, run->error)))) {
+        hunt.result = result_new(run->settings->command);
+        run_hunt(task, &hunt);
     }
-    trace_free(&trace);
-    subject_free(&subject);
+    hunt_free(&hunt);
+    candidates_free(&candidates);
     suite_spec_free(&spec);
-    return trace.result;
-}
-
-int trace_command(const Options *options, Error *error) {
-    cJSON *result = run_inquiry(options, inquire, NULL, error);
-    int status = !result || !report_deliver(result, options, error) ? error->status
-                 : result_is_inconclusive(result)                   ? EXIT_INCONCLUSIVE
-                                                                    : EXIT_CLEAN;
-    cJSON_Delete(result);
-    return status;
+    return hunt.result;
 }

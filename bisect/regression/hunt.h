@@ -1,4 +1,4 @@
-/* A regression hunt: what `commits` and `toolchains` share. */
+/* The state of a regression hunt, which `commits` and `toolchains` share. */
 #pragma once
 
 #include "bisect/regression/failure.h"
@@ -6,8 +6,7 @@
 #include "bisect/regression/workspaces.h"
 #include "strategies/history.h"
 
-/* One probe that gave a verdict. Its details hold "at", the name of what was tried; "slot"; a
- * "note"; and either "all", a sighting that goes for every site, or "sites", one for each. */
+/* One probe that gave a verdict. The verdict's details are ProbeDetails. */
 typedef struct {
     size_t candidate;  /* or NO_CANDIDATE */
     const char *stage; /* as results spell it */
@@ -20,45 +19,47 @@ typedef VEC(Record) RecordList;
 /* A failure, and how far its search has got. */
 typedef struct {
     Failure failure;
-    size_t number;   /* in the search; HISTORY_NONE while another site speaks for its signature */
-    size_t slot;     /* where its reproducer runs */
-    StrList depends; /* relative to the repository */
-    size_t weighed;  /* how many of them the weights know of, plus one; 0 before any were set */
-    size_t suspect;  /* the culprit at another site, or NO_CANDIDATE */
-    IndexList reworders;
-    Bitset *inherited; /* commits that owe their verdict to one before the old end; or NULL */
-    StrList evidence;  /* from probes beside the range */
-} Lead;
+    /* Its number in the search. It is HISTORY_NONE while the same signature is still being traced
+     * at another site. */
+    size_t number;
+    size_t slot;         /* of the workspace in which its reproducer runs */
+    StrList depends;     /* the files behind it, relative to the repository */
+    size_t weighed;      /* depends.count + 1 when the weights were last set; 0 before that */
+    size_t suspect;      /* the culprit at another site, or NO_CANDIDATE */
+    IndexList reworders; /* the commits that changed only its message */
+    /* Commits on a branch that has the failure from before the old end, so that their verdicts say
+     * nothing about the range. May be NULL. */
+    Bitset *inherited;
+    StrList evidence; /* sentences about probes beside the range */
+} TrackedFailure;
 
 typedef struct {
     Run *run;
-    const Options *options;
-    const Subject *subject;
-    Lanes lanes;
+    const HuntRequest *request;
+    const RegressionSettings *settings;
+    const Candidates *candidates;
+    Workspaces workspaces;
     Match *match;
     Digest key; /* in the journal */
     RecordList records;
-    VEC(Lead *) leads;
+    VEC(TrackedFailure *) failures;
     HistorySearch *search;
-    VEC(Lead *) numbered; /* by their number in the search */
+    VEC(TrackedFailure *) numbered; /* by their number in the search */
     size_t slots;
-    cJSON *result;
-} Trace;
+    Result *result;
+} Hunt;
 
-/* Runs the whole command, and returns its exit status. */
-int trace_command(const Options *options, Error *error);
-
-/* What the record saw at the lead's site, or NULL if it did not look there. */
-const cJSON *record_sighting(const Record *record, const Lead *lead);
-/* CANCELLED if it did not look there. */
-Outcome record_outcome(const Record *record, const Lead *lead);
-/* Over all leads: FAIL if one shows, else UNKNOWN if one is hidden. */
-Outcome record_summary(const Trace *trace, const Record *record);
+/* What the probe saw at the failure's site, or NULL if it did not try that site. */
+const Observation *record_observation(const Record *record, const TrackedFailure *tracked);
+/* CANCELLED if the probe did not try the failure's site. */
+Outcome record_outcome(const Record *record, const TrackedFailure *tracked);
+/* FAIL if any tracked failure shows, else UNKNOWN if any may be hidden by another. */
+Outcome record_summary(const Hunt *hunt, const Record *record);
 /* Copies the verdict. The record stays where it is until the next is added. */
-const Record *trace_add_record(Trace *trace, size_t candidate, const char *stage,
-                               const Verdict *verdict, bool reused);
-/* Adds a lead for each finding of a record at the failing end that has none yet. */
-void trace_adopt(Trace *trace, const Record *record);
-/* The first lead with this one's signature. */
-const Lead *trace_first_alike(const Trace *trace, const Lead *lead);
-void lead_free(Lead *lead);
+const Record *hunt_add_record(Hunt *hunt, size_t candidate, const char *stage,
+                              const Verdict *verdict, bool reused);
+/* Starts to track each new finding of a probe at the failing end. */
+void hunt_track_failures(Hunt *hunt, const Record *record);
+/* The first tracked failure that has this one's signature. */
+const TrackedFailure *hunt_first_alike(const Hunt *hunt, const TrackedFailure *tracked);
+void tracked_failure_free(TrackedFailure *tracked);

@@ -10,225 +10,220 @@
 #include "bisect/probe/describe.h"
 #include "bisect/regression/probe_batch.h"
 #include "bisect/regression/probe_targets.h"
-#include "bisect/result/result.h"
+
 #include "build/process/environment.h"
 
-/* Each lane costs a checkout and a configure, and the next one saves less than the last. */
-enum { MOST_BUILD_LANES = 7 };
+/* Each workspace costs a checkout and a configure, and the next one saves less than the last. */
+enum { MOST_BUILD_WORKSPACES = 7 };
 /* Under --flaky, the rarest failure that the failing end is repeated for. */
 static const double RAREST = 0.1;
 
 static void digest_spec(Digester *digester, const SuiteSpec *spec) {
-    const char *fields[] = {spec->kind->name,
-                            spec->source,
-                            spec->command,
-                            spec->layout.categories,
-                            spec->layout.programs,
-                            spec->layout.combined,
-                            spec->layout.exclude_variable};
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        digester_add(digester, fields[i]);
-    if (spec->units_file)
-        digester_add_contents(digester, spec->units_file);
-    digester_add_list(digester, &spec->arguments);
-    vec_each (argument, &spec->arguments) /* a filter, say; or a compiler that fails to configure */
+    DIGEST_ADD(
+        digester, key_text(spec->kind->name), key_text(spec->source), key_text(spec->command),
+        key_text(spec->layout.categories), key_text(spec->layout.programs),
+        key_text(spec->layout.combined), key_text(spec->layout.exclude_variable),
+        key_if(spec->units_file, key_contents(spec->units_file)), key_list(&spec->arguments));
+    /* An argument may name a filter, or a compiler with which the suite fails to configure. */
+    vec_each (argument, &spec->arguments)
         if (strstr(*argument, "=/") && !path_is_folder(strstr(*argument, "=/") + 1))
-            digester_add_identity(digester, strstr(*argument, "=/") + 1);
-    digester_add_list(digester, &spec->run_env);
-    digester_add_list(digester, &spec->test_arguments);
+            DIGEST_ADD(digester, key_identity(strstr(*argument, "=/") + 1));
     StrList recorded = environment_recorded(&spec->env),
             building = environment_for_build(&spec->env);
-    digester_add_list(digester, &recorded);
-    digester_add_list(digester, &building);
-    digester_add(digester, environment_get(&spec->env, "PATH"));
-    digester_add_number(digester, llround(spec->step_timeout * 1000));
-    digester_add_number(digester, llround(spec->test_timeout * 1000));
+    DIGEST_ADD(digester, key_list(&spec->run_env), key_list(&spec->test_arguments),
+               key_list(&recorded), key_list(&building),
+               key_text(environment_get(&spec->env, "PATH")),
+               key_number(llround(spec->step_timeout * 1000)),
+               key_number(llround(spec->test_timeout * 1000)));
     strlist_free(&recorded);
     strlist_free(&building);
 }
 
-/* What only chooses probes, such as --skip or -j, is left out: adding it loses no verdict. */
-static Digest journal_key(const Trace *trace, const Suite *suite) {
-    const Options *options = trace->options;
-    Digester digester = digester_new();
-    digest_spec(&digester, trace->lanes.spec);
-    char *end = subject_name(trace->subject, subject_failing_end(trace->subject));
-    const char *fields[] = {options->command,
-                            end,
-                            options->match,
-                            options->crossed,
-                            rules_digest(trace->run->rules).hex,
-                            trace->lanes.command.digest.hex,
-                            trace->lanes.cache.recipe.hex};
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        digester_add(&digester, fields[i]);
-    digester_add_list(&digester, &options->only);
-    digester_add_number(&digester, options->run + 2 * options->all_errors + 4 * options->flaky);
+/* Options that only choose probes, such as --skip or -j, are left out, so that changing them loses
+ * no verdict. */
+static Digest journal_key(const Hunt *hunt, const Suite *suite) {
+    const ProbeSettings *probe = hunt->run->probe;
+    Digester digester = {0};
+    digest_spec(&digester, hunt->workspaces.spec);
+    char *end = candidates_name(hunt->candidates, candidates_failing_end(hunt->candidates));
+    DIGEST_ADD(&digester, key_text(hunt->run->settings->command), key_text(end),
+               key_text(hunt->settings->match), key_text(hunt->settings->crossed),
+               key_text(rules_digest(hunt->run->rules).hex),
+               key_text(hunt->workspaces.command.digest.hex),
+               key_text(hunt->workspaces.cache.recipe.hex), key_list(&hunt->request->suite->only),
+               key_number(probe->run + 2 * probe->all_errors + 4 * probe->flaky));
     if (suite) {
-        bool moves =
-            subject_moves_suite(trace->subject) || (trace->subject->repo && suite->spec.command);
-        digester_add(&digester, (moves ? suite->toolchain : suite->inputs).hex);
-        digester_add(&digester,
-                     options->run || !suite->spec.kind->builds ? suite->runtime.hex : NULL);
+        bool moves = candidates_moves_suite(hunt->candidates) ||
+                     (hunt->candidates->repo && suite->spec.command);
+        DIGEST_ADD(&digester, key_text(moves ? suite->toolchain.hex : suite->inputs.hex),
+                   key_text(probe->run || !suite->spec.kind->builds ? suite->runtime.hex : NULL));
     }
     free(end);
     return digester_finish(&digester);
 }
 
 /* How many jobs one narrow probe keeps busy. */
-static size_t probe_width(const Suite *suite, const cJSON *findings) {
+static size_t probe_width(const Suite *suite, const FindingRefs *findings) {
     size_t width = 0;
-    json_each (finding, findings) {
-        bool one_job =
-            !suite->spec.kind->builds || str_equal(json_text(finding, "stage"), "compile");
-        json_each (name, one_job ? NULL : json_get(finding, "categories")) {
-            size_t unit = suite_find_unit(suite, name->valuestring);
+    vec_each_pointer (finding, findings) {
+        width++;
+        if (!suite->spec.kind->builds || finding->stage == STAGE_COMPILE)
+            continue;
+        vec_each (name, &finding->categories) {
+            size_t unit = suite_find_unit(suite, *name);
             width += unit == NO_UNIT ? 0 : suite->units.items[unit].sources;
         }
-        width++;
     }
     return width ? width : 1;
 }
 
 /* N probes at once save a factor of log(N + 1), and N cores on one probe a factor of N. So there
- * are only as many lanes as one probe would leave cores idle for. */
-static size_t count_slots(const Task *task, const Trace *trace, const Suite *suite,
-                          const cJSON *findings) {
-    if (trace->options->toolchain_build || lanes_builders(&trace->lanes) > 1)
-        return lanes_builders(&trace->lanes);
-    if (trace->lanes.spec->command)
+ * are only as many workspaces as one probe would leave cores idle for. */
+static size_t count_slots(const Task *task, const Hunt *hunt, const Suite *suite,
+                          const FindingRefs *findings) {
+    if (hunt->settings->toolchain_build || workspaces_builders(&hunt->workspaces) > 1)
+        return workspaces_builders(&hunt->workspaces);
+    if (hunt->workspaces.spec->command)
         return job_slots(task);
     size_t slots = job_slots(task) / (suite ? probe_width(suite, findings) : 1);
-    return slots < 1 ? 1 : slots > MOST_BUILD_LANES ? MOST_BUILD_LANES : slots;
+    return slots < 1 ? 1 : slots > MOST_BUILD_WORKSPACES ? MOST_BUILD_WORKSPACES : slots;
 }
 
-static cJSON *first_of_each_signature(const cJSON *findings) {
-    cJSON *firsts = json_array();
-    StrList signatures = {0};
-    json_each (finding, findings) {
-        if (!strlist_has(&signatures, json_text_or(finding, "signature", "")))
-            json_push(firsts, json_copy(finding));
-        strlist_add_once(&signatures, json_text_or(finding, "signature", ""));
-    }
-    strlist_free(&signatures);
+static FindingRefs first_of_each_signature(const Findings *findings) {
+    FindingRefs firsts = {0};
+    Map signatures = {0};
+    vec_each_pointer (finding, findings)
+        if (!map_put(&signatures, str_or(finding->signature, ""), finding))
+            vec_push(&firsts, finding);
+    map_free(&signatures, NULL);
     return firsts;
 }
 
-static Ask ask_for_end(const Trace *trace, size_t end, const cJSON *sought) {
-    return (Ask){subject_point(trace->subject, end), end, "end", sought,
-                 .learns = end == subject_failing_end(trace->subject)};
+static ProbeRequest request_for_end(const Hunt *hunt, size_t end, const FindingRefs *sought) {
+    return (ProbeRequest){candidates_point(hunt->candidates, end), end, "end", sought,
+                          .finds_failures = end == candidates_failing_end(hunt->candidates)};
 }
 
-static bool ask_first_round(Task *task, Trace *trace, Setup *setup) {
-    cJSON *known = setup->suite ? learn_from_last_result(trace, setup) : NULL;
-    cJSON *firsts = first_of_each_signature(known);
-    size_t failing = subject_failing_end(trace->subject);
-    Ask asks[] = {ask_for_end(trace, failing, known),
-                  ask_for_end(trace, failing ? 0 : trace->subject->count - 1, firsts)};
+static bool probe_ends(Task *task, Hunt *hunt, Setup *setup) {
+    Findings known = setup->suite ? last_result_findings(hunt, setup) : (Findings){0};
+    FindingRefs all = {0}, firsts = first_of_each_signature(&known);
+    vec_each_pointer (finding, &known)
+        vec_push(&all, finding);
+    size_t failing = candidates_failing_end(hunt->candidates);
+    ProbeRequest requests[] = {
+        request_for_end(hunt, failing, known.count ? &all : NULL),
+        request_for_end(hunt, failing ? 0 : hunt->candidates->count - 1, &firsts)};
     /* The first proposal gets slot 0, which is where the setup was made. */
-    asks[0].setup = setup;
-    trace->slots = count_slots(task, trace, setup->suite, firsts);
-    bool both = trace->slots > 1 && setup->suite && !trace->options->crossed &&
-                (known || look_is_whole(trace->lanes.spec));
-    bool asked = ask_all(task, trace, "ends", asks, 1 + both);
-    cJSON_Delete(firsts);
-    cJSON_Delete(known);
-    return asked;
+    requests[0].setup = setup;
+    hunt->slots = count_slots(task, hunt, setup->suite, &firsts);
+    bool both = hunt->slots > 1 && setup->suite && !hunt->settings->crossed &&
+                (known.count || is_single_command(hunt->workspaces.spec));
+    bool probed = probe_batch(task, hunt, "ends", requests, 1 + both);
+    vec_free(&all);
+    vec_free(&firsts);
+    findings_free(&known);
+    return probed;
 }
 
 /* A suite's own isolation repeats its tests; a bare command is repeated here. */
-static bool repeat_until_it_fails(Task *task, Trace *trace) {
-    size_t most = (size_t)ceil(log(1 - trace->options->confidence) / log(1 - RAREST));
-    Ask *asks = mem_alloc(trace->slots, sizeof *asks);
-    bool asked = true;
-    for (size_t runs = 1; asked && !trace->leads.count && runs < most; runs += trace->slots) {
-        for (size_t i = 0; i < trace->slots; i++)
-            asks[i] = ask_for_end(trace, subject_failing_end(trace->subject), NULL);
+static bool repeat_until_it_fails(Task *task, Hunt *hunt) {
+    size_t most = (size_t)ceil(log(1 - hunt->run->probe->confidence) / log(1 - RAREST));
+    ProbeRequest *requests = mem_alloc(hunt->slots, sizeof *requests);
+    bool probed = true;
+    for (size_t runs = 1; probed && !hunt->failures.count && runs < most; runs += hunt->slots) {
+        for (size_t i = 0; i < hunt->slots; i++)
+            requests[i] = request_for_end(hunt, candidates_failing_end(hunt->candidates), NULL);
         char *topic = str_format("again %zu", runs);
-        asked = ask_all(task, trace, topic, asks, trace->slots);
+        probed = probe_batch(task, hunt, topic, requests, hunt->slots);
         free(topic);
     }
-    free(asks);
-    return asked;
+    free(requests);
+    return probed;
 }
 
-static const Record *record_of_failing_end(const Trace *trace) {
+static const Record *record_of_failing_end(const Hunt *hunt) {
     const Record *found = NULL;
-    vec_each (record, &trace->records)
-        if (record->candidate == subject_failing_end(trace->subject) &&
+    vec_each (record, &hunt->records)
+        if (record->candidate == candidates_failing_end(hunt->candidates) &&
             (!found || record->verdict.outcome == OUTCOME_FAIL))
             found = record;
     return found;
 }
 
-static void explain_no_leads(Trace *trace, const Record *record) {
-    const Options *options = trace->options;
-    char *end = subject_label(trace->subject, record->candidate);
+static void explain_no_failures(Hunt *hunt, const Record *record) {
+    const ProbeSettings *probe = hunt->run->probe;
+    char *end = candidates_label(hunt->candidates, record->candidate);
     if (record->verdict.outcome == OUTCOME_UNKNOWN)
         result_set_inconclusive(
-            trace->result, "%s, where the failure should show, cannot be tested: %s.", end,
-            json_text_or(record->verdict.details, "note", "the command exited with 125"));
+            hunt->result, "%s, where the failure should show, cannot be tested: %s.", end,
+            str_or(details_of(&record->verdict)->note, "the command exited with 125"));
     else if (record->verdict.outcome == OUTCOME_FAIL)
-        result_set_inconclusive(trace->result,
+        result_set_inconclusive(hunt->result,
                                 "%s fails, but no line of its logs fits --match; leave that out "
                                 "to see the failures.",
                                 end);
     else
         result_set_inconclusive(
-            trace->result, "Nothing fails at %s, so there is nothing to trace.%s%s%s", end,
-            trace->lanes.spec->kind->builds && !options->run ? " Tests run only with --run." : "",
-            options->flaky ? "" : " For a failure that comes and goes, add --flaky.",
-            options->find_fix ? "" : " For one that went away, add --find-fix.");
+            hunt->result, "Nothing fails at %s, so there is nothing to trace.%s%s%s", end,
+            hunt->workspaces.spec->kind->builds && !probe->run ? " Tests run only with --run." : "",
+            probe->flaky ? "" : " For a failure that comes and goes, add --flaky.",
+            hunt->settings->find_fix ? "" : " For one that went away, add --find-fix.");
     free(end);
 }
 
-static void describe_users_suite(Task *task, Trace *trace, const Suite *suite) {
-    const SuiteSpec *spec = trace->lanes.spec;
-    cJSON *description = json_set(trace->result, "suite", json_copy(suite->description));
-    json_set_text(description, "source", spec->source);
-    json_set_text(description, "command", spec->command);
+static void describe_users_suite(Task *task, Hunt *hunt, const Suite *suite) {
+    const SuiteSpec *spec = hunt->workspaces.spec;
+    SuiteDescription description = suite->description;
+    description.source = spec->source;
+    if (spec->command)
+        description.command = spec->command;
     if (spec->arguments.count)
-        json_set_strings(description, "arguments", &spec->arguments);
-    json_set_flag(trace->result, "ran", trace->options->run || !spec->kind->builds);
-    json_set_text(trace->result, "configuration", trace->options->configuration);
-    describe_environment(task, trace->result, suite, false);
+        description.arguments = spec->arguments;
+    hunt->result->suite = struct_copy(&SUITE_DESCRIPTION_TYPE, &description);
+    hunt->result->ran = optional_flag(hunt->run->probe->run || !spec->kind->builds);
+    hunt->result->configuration = str_dup(hunt->run->settings->configuration);
+    describe_environment(task, hunt->result, suite, false);
 }
 
-static void choose_slots(const Task *task, Trace *trace, const Suite *suite) {
-    cJSON *findings = json_array();
-    vec_each (lead, &trace->leads)
-        if (trace_first_alike(trace, *lead) == *lead)
-            json_push(findings, json_copy((*lead)->failure.finding));
-    trace->slots = count_slots(task, trace, suite, findings);
-    cJSON_Delete(findings);
+static void choose_slots(const Task *task, Hunt *hunt, const Suite *suite) {
+    FindingRefs findings = {0};
+    vec_each_pointer (tracked, &hunt->failures)
+        if (hunt_first_alike(hunt, tracked) == tracked)
+            vec_push(&findings, tracked->failure.finding);
+    hunt->slots = count_slots(task, hunt, suite, &findings);
+    vec_free(&findings);
 }
 
-bool learn_failures(Task *task, Trace *trace) {
-    const SuiteSpec *spec = trace->lanes.spec;
-    size_t end = subject_failing_end(trace->subject);
-    Point point = subject_point(trace->subject, end);
-    char *label = subject_label(trace->subject, end);
-    progress_phase(trace->run->progress, "Finding what fails at %s", label);
+static void add_probe_notes(Result *result, const ProbeDetails *details) {
+    strlist_add_all(&result->notes, &details->notes);
+    if (details->from_last_result)
+        result_add_note(result, "The failures are those of the last `categories` result, each seen "
+                                "again; --fresh tries the whole suite instead.");
+}
+
+bool find_initial_failures(Task *task, Hunt *hunt) {
+    const SuiteSpec *spec = hunt->workspaces.spec;
+    size_t end = candidates_failing_end(hunt->candidates);
+    Point point = candidates_point(hunt->candidates, end);
+    char *label = candidates_label(hunt->candidates, end);
+    progress_phase(hunt->run->progress, "Finding what fails at %s", label);
     free(label);
-    if (trace->options->toolchain_build)
-        lanes_keep_toolchain(&trace->lanes, &point);
-    Setup setup = lanes_set_up(task, &trace->lanes, (Lane){.home = spec->kind->builds}, &point);
-    trace->key = journal_key(trace, setup.suite);
+    if (hunt->settings->toolchain_build)
+        workspaces_keep_toolchain(&hunt->workspaces, &point);
+    Setup setup = workspaces_set_up(task, &hunt->workspaces,
+                                    (Workspace){.is_failing_end = spec->kind->builds}, &point);
+    hunt->key = journal_key(hunt, setup.suite);
     if (setup.suite)
-        describe_users_suite(task, trace, setup.suite);
-    bool asked = !run_halted(task, trace->run) && ask_first_round(task, trace, &setup);
-    if (asked && trace->options->flaky && setup.suite && look_is_whole(spec))
-        asked = repeat_until_it_fails(task, trace);
-    choose_slots(task, trace, setup.suite);
-    setup_free(&trace->lanes, &setup);
-    const Record *record = record_of_failing_end(trace);
-    if (asked && !trace->leads.count)
-        explain_no_leads(trace, record);
-    json_each (note, asked ? json_get(record->verdict.details, "notes") : NULL)
-        result_add_note(trace->result, "%s", note->valuestring);
-    if (asked && json_flag(record->verdict.details, "from_last_result"))
-        result_add_note(trace->result,
-                        "The failures are those of the last `categories` result, each seen "
-                        "again; --fresh tries the whole suite instead.");
-    return asked && trace->leads.count;
+        describe_users_suite(task, hunt, setup.suite);
+    bool probed = !run_halted(task, hunt->run) && probe_ends(task, hunt, &setup);
+    if (probed && hunt->run->probe->flaky && setup.suite && is_single_command(spec))
+        probed = repeat_until_it_fails(task, hunt);
+    choose_slots(task, hunt, setup.suite);
+    setup_free(&hunt->workspaces, &setup);
+    const Record *record = record_of_failing_end(hunt);
+    if (probed && !hunt->failures.count)
+        explain_no_failures(hunt, record);
+    if (probed)
+        add_probe_notes(hunt->result, details_of(&record->verdict));
+    return probed && hunt->failures.count;
 }

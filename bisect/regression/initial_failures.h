@@ -3,8 +3,9 @@
 
 #include "bisect/regression/hunt.h"
 
-/* Sets the trace's key, slots and leads. False, with the result inconclusive or the run halted,
- * when there is nothing to trace. */
-bool learn_failures(Task *task, Trace *trace);
-/* The findings of the last `categories` result, if that was about this very suite; else NULL. */
-cJSON *learn_from_last_result(const Trace *trace, const Setup *setup);
+/* Sets the hunt's key, slots and failures. Returns false, with the result inconclusive or the run
+ * halted, when there is nothing to trace. */
+bool find_initial_failures(Task *task, Hunt *hunt);
+/* The findings of the last `categories` result, if that was about this very suite. Otherwise the
+ * list is empty. */
+Findings last_result_findings(const Hunt *hunt, const Setup *setup);

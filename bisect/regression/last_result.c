@@ -4,10 +4,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "bisect/categories/isolate.h"
+#include "bisect/probe/selection.h"
 #include "bisect/regression/initial_failures.h"
 #include "bisect/regression/probe_targets.h"
-#include "bisect/result/result.h"
 
 static bool is_clean_at(const Repo *repo, const git_oid *commit) {
     git_oid head;
@@ -35,96 +34,96 @@ static bool is_untouched_since(const Repo *repo, int64_t began) {
     return untouched;
 }
 
-static bool has_same_files(const Trace *trace, const cJSON *last) {
-    const Subject *subject = trace->subject;
-    if (!subject_moves_suite(subject))
+static bool has_same_files(const Hunt *hunt, const Result *last) {
+    const Candidates *candidates = hunt->candidates;
+    if (!candidates_moves_suite(candidates))
         return true;
-    char *path = str_format("%s/results/categories.json", trace->run->state);
-    int64_t began = file_time(path) - (int64_t)(json_number(last, "seconds", 0) * 1e9);
-    free(path);
-    return !subject->outer &&
-           is_clean_at(subject->repo, &subject->range->ids[subject_failing_end(subject)]) &&
-           is_untouched_since(subject->repo, began);
+    int64_t began = result_time(hunt->run->state, "categories") - (int64_t)(last->seconds * 1e9);
+    return !candidates->outer &&
+           is_clean_at(candidates->repo,
+                       &candidates->range->ids[candidates_failing_end(candidates)]) &&
+           is_untouched_since(candidates->repo, began);
 }
 
-static bool has_same_spec(const Trace *trace, const cJSON *suite) {
-    SuiteSpec spec = suite_spec_copy(trace->lanes.spec);
-    const char *prefix = subject_point(trace->subject, subject_failing_end(trace->subject)).prefix;
+static bool has_same_spec(const Hunt *hunt, const SuiteDescription *suite) {
+    SuiteSpec spec = suite_spec_copy(hunt->workspaces.spec);
+    const char *prefix =
+        candidates_point(hunt->candidates, candidates_failing_end(hunt->candidates)).prefix;
     if (prefix)
         suite_spec_set_toolchain(&spec, prefix);
-    StrList arguments = json_strings(json_get(suite, "arguments"));
-    char *source = path_absolute(json_text_or(suite, "source", "")),
-         *build = path_absolute(json_text_or(suite, "build", "")),
-         *ours = strlist_command(&spec.arguments), *theirs = strlist_command(&arguments);
+    char *source = path_absolute(str_or(suite->source, "")),
+         *build = path_absolute(str_or(suite->build, "")), *ours = strlist_command(&spec.arguments),
+         *theirs = strlist_command(&suite->arguments);
     /* The nightly that `categories` saw lies elsewhere than our build of its commit. */
-    bool same_arguments = trace->options->toolchain_build || str_equal(ours, theirs) ||
+    bool same_arguments = hunt->settings->toolchain_build || str_equal(ours, theirs) ||
                           (spec.as_found && str_equal(build, spec.build));
     bool same = same_arguments && str_equal(source, spec.source) &&
-                str_equal(json_text(suite, "kind"), spec.kind->name) &&
-                str_equal(json_text(suite, "command"), spec.command);
+                str_equal(suite->kind, spec.kind->name) && str_equal(suite->command, spec.command);
     free(theirs);
     free(ours);
     free(build);
     free(source);
-    strlist_free(&arguments);
     suite_spec_free(&spec);
     return same;
 }
 
-static bool has_same_tools(const Trace *trace, const cJSON *last, const Suite *suite) {
-    const cJSON *tools = json_get(json_get(last, "environment"), "tools");
-    if (!trace->options->toolchain_build)
-        return (!json_first(tools) && !json_first(suite->tools)) ||
-               cJSON_Compare(tools, suite->tools, true);
+static bool has_same_tools(const Hunt *hunt, const Result *last, const Suite *suite) {
+    const StrList *tools = last->environment ? &last->environment->tools : &(StrList){0};
+    if (!hunt->settings->toolchain_build) {
+        bool same = tools->count == suite->tools.count;
+        vec_each (tool, tools)
+            same = same && strlist_has(&suite->tools, *tool);
+        return same;
+    }
     CommitName end =
-        commit_short_name(&trace->subject->range->ids[subject_failing_end(trace->subject)]);
-    json_each (version, tools)
-        if (cJSON_IsString(version) && strstr(version->valuestring, end.text))
+        commit_short_name(&hunt->candidates->range->ids[candidates_failing_end(hunt->candidates)]);
+    vec_each (tool, tools)
+        if (strstr(*tool, end.text))
             return true;
     return false;
 }
 
-static bool tried_all(const cJSON *last, const Suite *suite, const Bitset *selected) {
+static bool tried_all(const Result *last, const Suite *suite, const Bitset *selected) {
     size_t tried = 0;
-    json_each (category, json_get(last, "categories")) {
-        size_t unit = suite_find_unit(suite, json_text_or(category, "name", ""));
-        const char *status = json_text_or(category, "status", "untried");
-        tried += unit != NO_UNIT && bitset_has(selected, unit) && !str_equal(status, "untried") &&
-                 !str_equal(status, "filtered");
+    vec_each_pointer (category, &last->categories) {
+        size_t unit = suite_find_unit(suite, str_or(category->name, ""));
+        CategoryStatus status = category->status;
+        tried += unit != NO_UNIT && bitset_has(selected, unit) &&
+                 (status == CATEGORY_PASSED || status == CATEGORY_FAILED ||
+                  status == CATEGORY_CONFLICTS);
     }
     return tried == bitset_count(selected);
 }
 
-static cJSON *selected_findings(const cJSON *last, const Suite *suite, const Bitset *selected) {
-    cJSON *all = look_findings_of(last, suite), *kept = json_array();
-    json_each (finding, all) {
+static Findings selected_findings(const Result *last, const Suite *suite, const Bitset *selected) {
+    Findings all = traceable_findings(last, suite), kept = {0};
+    vec_each_pointer (finding, &all) {
         bool within = true;
-        json_each (name, json_get(finding, "categories")) {
-            size_t unit = suite_find_unit(suite, cJSON_IsString(name) ? name->valuestring : "");
+        vec_each (name, &finding->categories) {
+            size_t unit = suite_find_unit(suite, *name);
             within = within && unit != NO_UNIT && bitset_has(selected, unit);
         }
         if (within)
-            json_push(kept, json_copy(finding));
+            vec_push(&kept, finding_copy(finding));
     }
-    cJSON_Delete(all);
-    if (json_first(kept))
-        return kept;
-    cJSON_Delete(kept);
-    return NULL;
+    findings_free(&all);
+    return kept;
 }
 
-cJSON *learn_from_last_result(const Trace *trace, const Setup *setup) {
+Findings last_result_findings(const Hunt *hunt, const Setup *setup) {
     const Suite *suite = setup->suite;
-    if (trace->options->fresh || trace->options->all_errors || look_is_whole(&suite->spec))
-        return NULL;
-    cJSON *last = result_read_last(trace->run->state, "categories", &(Error){0}), *findings = NULL;
-    Bitset *selected = last ? isolate_selection(trace->run, suite) : NULL;
-    if (selected && !result_is_inconclusive(last) &&
-        (!suite->spec.kind->builds || json_flag(last, "ran") == trace->options->run) &&
-        tried_all(last, suite, selected) && has_same_spec(trace, json_get(last, "suite")) &&
-        has_same_tools(trace, last, suite) && has_same_files(trace, last))
+    const Run *run = hunt->run;
+    Findings findings = {0};
+    if (run->settings->fresh || run->probe->all_errors || is_single_command(&suite->spec))
+        return findings;
+    Result *last = result_read_last(run->state, "categories", &(Error){0});
+    Bitset *selected = last ? selection_of(suite, hunt->request->suite, run->error) : NULL;
+    if (selected && last->status != RESULT_INCONCLUSIVE && last->suite &&
+        (!suite->spec.kind->builds || (last->ran == FLAG_TRUE) == run->probe->run) &&
+        tried_all(last, suite, selected) && has_same_spec(hunt, last->suite) &&
+        has_same_tools(hunt, last, suite) && has_same_files(hunt, last))
         findings = selected_findings(last, suite, selected);
     free(selected);
-    cJSON_Delete(last);
+    result_free(last);
     return findings;
 }

@@ -49,18 +49,17 @@ static bool fits_log(Match *match, const char *path) {
     return found;
 }
 
-void match_mark(Match *match, cJSON *findings) {
+void match_mark(Match *match, const Findings *findings) {
     StrList settled = {0};
-    json_each (finding, findings)
-        if (fits(match, json_text(finding, "message")) ||
-            fits(match, json_text(finding, "demangled"))) {
-            json_set_flag(finding, "matched", true);
-            strlist_add(&settled, json_text_or(finding, "log", ""));
+    vec_each_pointer (finding, findings)
+        if (fits(match, finding->message) || fits(match, finding->demangled)) {
+            finding->matched = true;
+            strlist_add(&settled, str_or(finding->log, ""));
         }
-    json_each (finding, findings) {
-        const char *log = json_text_or(finding, "log", "");
+    vec_each_pointer (finding, findings) {
+        const char *log = str_or(finding->log, "");
         if (!strlist_has(&settled, log) && fits_log(match, log))
-            json_set_flag(finding, "matched", true);
+            finding->matched = true;
         strlist_add_once(&settled, log);
     }
     strlist_free(&settled);

@@ -7,12 +7,12 @@
 #include "bisect/regression/probe_targets.h"
 
 typedef struct {
-    Trace *trace;
-    Ask *asks;
+    Hunt *hunt;
+    ProbeRequest *requests;
     size_t count, proposed;
 } Batch;
 
-char *ask_name(const Point *point) {
+char *point_name(const Point *point) {
     Text name = {0};
     if (!git_oid_is_zero(&point->commit))
         text_add(&name, commit_name(&point->commit).text);
@@ -24,77 +24,80 @@ char *ask_name(const Point *point) {
     return text_take(&name);
 }
 
-static bool shows_all(const Verdict *verdict, const cJSON *sought) {
+static bool shows_all(const Verdict *verdict, const FindingRefs *sought) {
     bool all = true;
-    json_each (finding, sought) {
+    vec_each_pointer (finding, sought) {
         Failure failure = failure_new(finding, SAME_BY_SIGNATURE);
-        const cJSON *sighting = json_get(json_get(verdict->details, "sites"), failure.site);
-        all = all && failure_judge(&failure, sighting) == OUTCOME_FAIL;
+        const Observation *observation = details_at_site(details_of(verdict), failure.site);
+        all = all && failure_judge(&failure, observation) == OUTCOME_FAIL;
         failure_free(&failure);
     }
     return all;
 }
 
-/* A finding of a narrow probe takes the place of the one that was sought. */
-static void mark_together(const Verdict *verdict, const cJSON *sought) {
-    json_each (finding, sought) {
+/* The findings of this probe will take the place of the ones that were sought, so they must name
+ * the same sites. */
+static void mark_together(const Verdict *verdict, const FindingRefs *sought) {
+    vec_each_pointer (finding, sought) {
         char *site = finding_site(finding);
-        json_each (seen,
-                   json_get(json_get(json_get(verdict->details, "sites"), site), "findings")) {
-            json_set_flag(seen, "together", json_flag(finding, "together"));
-            json_set(seen, "categories", json_copy(json_get(finding, "categories")));
+        vec_each_pointer (seen, &details_at_site(details_of(verdict), site)->findings) {
+            seen->together = finding->together;
+            strlist_free(&seen->categories);
+            strlist_add_all(&seen->categories, &finding->categories);
         }
         free(site);
     }
 }
 
-static Verdict look_to_learn(Task *task, Trace *trace, const Setup *setup, const cJSON *sought) {
-    Verdict verdict = look_at(task, trace, setup, sought);
+static Verdict probe_failing_end(Task *task, Hunt *hunt, const Setup *setup,
+                                 const FindingRefs *sought) {
+    Verdict verdict = probe_targets(task, hunt, setup, sought);
     if (!sought || !verdict_counts(&verdict))
         return verdict;
     if (!shows_all(&verdict, sought)) {
         verdict_free(&verdict);
-        return look_at(task, trace, setup, NULL);
+        return probe_targets(task, hunt, setup, NULL);
     }
     mark_together(&verdict, sought);
-    json_set_flag(verdict.details, "from_last_result", true);
+    details_of(&verdict)->from_last_result = true;
     return verdict;
 }
 
-Verdict ask_probe(Task *task, Trace *trace, const Ask *ask, size_t slot) {
+Verdict probe_request(Task *task, Hunt *hunt, const ProbeRequest *request, size_t slot) {
     double began = clock_now();
     Setup own = {0};
-    if (!ask->setup)
-        own = lanes_set_up(task, &trace->lanes, (Lane){slot, .sought = ask->sought}, &ask->point);
-    const Setup *setup = ask->setup ? ask->setup : &own;
+    if (!request->setup)
+        own = workspaces_set_up(task, &hunt->workspaces,
+                                (Workspace){slot, .sought = request->sought}, &request->point);
+    const Setup *setup = request->setup ? request->setup : &own;
     bool in_checkout = setup->suite && setup->suite->spec.command;
-    Verdict verdict = !in_checkout || lanes_mark_busy(&trace->lanes, setup, true)
-                          ? (ask->learns ? look_to_learn : look_at)(task, trace, setup, ask->sought)
-                          : (Verdict){OUTCOME_BROKEN, .details = json_object()};
+    Verdict verdict = !in_checkout || workspaces_mark_busy(&hunt->workspaces, setup, true)
+                          ? (request->finds_failures ? probe_failing_end : probe_targets)(
+                                task, hunt, setup, request->sought)
+                          : hunt_verdict(OUTCOME_BROKEN);
     if (in_checkout)
-        lanes_mark_busy(&trace->lanes, setup, false);
-    char *name = ask->candidate != NO_CANDIDATE ? subject_name(trace->subject, ask->candidate)
-                                                : str_dup(commit_name(&ask->point.commit).text);
-    json_set_text(verdict.details, "at", name);
-    json_set_number(verdict.details, "slot", (double)slot);
-    if (trace->options->crossed && !json_text(verdict.details, "note"))
-        json_set_text(verdict.details, "note", ask->point.prefix);
-    if (setup->conflicts.count)
-        json_set_flag(verdict.details, "conflicts", true);
+        workspaces_mark_busy(&hunt->workspaces, setup, false);
+    ProbeDetails *details = details_of(&verdict);
+    details->at = request->candidate != NO_CANDIDATE
+                      ? candidates_name(hunt->candidates, request->candidate)
+                      : str_dup(commit_name(&request->point.commit).text);
+    details->slot = slot;
+    if (hunt->settings->crossed && !details->note)
+        details->note = str_dup(request->point.prefix);
+    details->conflicts = setup->conflicts.count > 0;
     verdict.seconds = clock_now() - began;
-    free(name);
-    setup_free(&trace->lanes, &own);
+    setup_free(&hunt->workspaces, &own);
     return verdict;
 }
 
-void ask_announce(const Trace *trace, const Record *record, const char *more) {
-    Outcome outcome = record_summary(trace, record);
-    const cJSON *details = record->verdict.details;
-    const char *note = json_text(details, "note");
+void announce_probe(const Hunt *hunt, const Record *record, const char *more) {
+    Outcome outcome = record_summary(hunt, record);
+    const ProbeDetails *details = details_of(&record->verdict);
+    const char *note = details->note;
     bool reverted = str_equal(record->stage, "revert");
-    progress_note(trace->run->progress, "%.*s%s %s%s%s (%s)%s",
-                  trace->subject->range ? SHORT_ID_LENGTH : INT16_MAX,
-                  json_text_or(details, "at", ""), reverted ? " with the revert" : "",
+    progress_note(hunt->run->progress, "%.*s%s %s%s%s (%s)%s",
+                  hunt->candidates->range ? SHORT_ID_LENGTH : INT16_MAX, str_or(details->at, ""),
+                  reverted ? " with the revert" : "",
                   outcome == OUTCOME_UNKNOWN ? "cannot tell"
                   : outcome == OUTCOME_FAIL  ? "fails"
                                              : "passes",
@@ -107,10 +110,10 @@ static bool propose(void *self, Question *question) {
     Batch *batch = self;
     if (batch->proposed == batch->count)
         return false;
-    const Ask *ask = &batch->asks[batch->proposed];
-    char *name = ask_name(&ask->point);
+    const ProbeRequest *request = &batch->requests[batch->proposed];
+    char *name = point_name(&request->point);
     question->name = str_format("%zu %s", batch->proposed++, name);
-    question->proposal = ask;
+    question->proposal = request;
     free(name);
     return true;
 }
@@ -121,35 +124,37 @@ static bool wanted(void *self, const Question *question) {
 }
 
 static Verdict probe(Task *task, void *self, const Question *question) {
-    return ask_probe(task, ((Batch *)self)->trace, question->proposal, question->slot);
+    return probe_request(task, ((Batch *)self)->hunt, question->proposal, question->slot);
 }
 
 static void observe(void *self, const Question *question, const Verdict *verdict) {
     Batch *batch = self;
-    Ask *ask = &batch->asks[(const Ask *)question->proposal - batch->asks];
+    ProbeRequest *request =
+        &batch->requests[(const ProbeRequest *)question->proposal - batch->requests];
     if (!verdict_counts(verdict))
         return;
-    ask->record = batch->trace->records.count;
+    request->record = batch->hunt->records.count;
     const Record *record =
-        trace_add_record(batch->trace, ask->candidate, ask->stage, verdict, question->reused);
-    if (ask->learns)
-        trace_adopt(batch->trace, record);
-    ask_announce(batch->trace, record, "");
+        hunt_add_record(batch->hunt, request->candidate, request->stage, verdict, question->reused);
+    if (request->finds_failures)
+        hunt_track_failures(batch->hunt, record);
+    announce_probe(batch->hunt, record, "");
 }
 
-bool ask_all(Task *task, Trace *trace, const char *topic, Ask *asks, size_t count) {
+bool probe_batch(Task *task, Hunt *hunt, const char *topic, ProbeRequest *requests, size_t count) {
     for (size_t i = 0; i < count; i++)
-        asks[i].record = SIZE_MAX;
-    Batch batch = {trace, asks, count, 0};
-    char *key = str_format("%s %s", trace->key.hex, topic);
+        requests[i].record = SIZE_MAX;
+    Batch batch = {hunt, requests, count, 0};
+    char *key = str_format("%s %s", hunt->key.hex, topic);
     Search search = {&batch,
                      key,
-                     .slots = trace->slots,
+                     .slots = hunt->slots,
+                     .details_type = &PROBE_DETAILS_TYPE,
                      .propose = propose,
                      .wanted = wanted,
                      .probe = probe,
                      .observe = observe};
-    bool finished = controller_run(task, trace->run, &search);
+    bool finished = controller_run(task, hunt->run, &search);
     free(key);
-    return finished && !run_halted(task, trace->run);
+    return finished && !run_halted(task, hunt->run);
 }

@@ -7,18 +7,20 @@ typedef struct {
     Point point;
     size_t candidate; /* or NO_CANDIDATE */
     const char *stage;
-    const cJSON *sought; /* as for look_at */
-    bool learns;   /* at the failing end: unless all that is sought shows, looks at everything */
+    const FindingRefs *sought; /* as for probe_targets */
+    /* This is the failing end. Its findings become tracked failures, and the whole suite is tried
+     * unless all that are sought show. */
+    bool finds_failures;
     Setup *setup;  /* one that is open already, or NULL */
     size_t record; /* set to its place among the records, or to SIZE_MAX without a verdict */
-} Ask;
+} ProbeRequest;
 
-/* Runs them side by side, or takes them from the journal. `topic` tells the batches of a run apart.
- * False if the run was halted. */
-bool ask_all(Task *task, Trace *trace, const char *topic, Ask *asks, size_t count);
-/* One probe, in the lane of a slot. */
-Verdict ask_probe(Task *task, Trace *trace, const Ask *ask, size_t slot);
-/* What the journal calls the point: for an installed toolchain, with its files' fingerprint. */
-char *ask_name(const Point *point) NEVER_NULL;
-/* The line on standard error. */
-void ask_announce(const Trace *trace, const Record *record, const char *more);
+/* Runs the probes side by side, or takes their verdicts from the journal. `topic` tells the batches
+ * of a run apart. Returns false if the run was halted. */
+bool probe_batch(Task *task, Hunt *hunt, const char *topic, ProbeRequest *requests, size_t count);
+/* Runs one probe, in the workspace of a slot. */
+Verdict probe_request(Task *task, Hunt *hunt, const ProbeRequest *request, size_t slot);
+/* What the journal calls the point. An installed toolchain is named by a digest of its files. */
+char *point_name(const Point *point) NEVER_NULL;
+/* Prints the probe's line on standard error, with `more` at its end. */
+void announce_probe(const Hunt *hunt, const Record *record, const char *more);

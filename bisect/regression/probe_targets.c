@@ -1,291 +1,304 @@
 /* Sites are surveyed together, so that they share the cores. A category's first failure ends its
- * build, though, so two sites in one category wait for separate waves. */
+ * build, though, so two sites in one category need separate surveys. */
 #include "bisect/regression/probe_targets.h"
 
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/categories/isolate.h"
 #include "bisect/regression/renamed_sources.h"
-#include "bisect/result/result.h"
 
 typedef struct {
-    const cJSON *finding;
+    const Finding *finding;
     char *name;
     Bitset *units;
-    bool absent; /* its target or one of its categories */
+    bool absent; /* its target or one of its categories does not exist */
     bool done;
-    Forebears forebears;
+    EarlierSources earlier;
 } Site;
 
 typedef struct {
     Task *task;
-    Trace *trace;
+    Hunt *hunt;
     const Setup *setup;
     VEC(Site) sites;
     Verdict verdict;
-} Look;
+} SiteProbe;
 
-bool look_is_whole(const SuiteSpec *spec) {
+bool is_single_command(const SuiteSpec *spec) {
     return spec->command && !spec->units_file;
 }
 
-/* Takes the findings over. */
-static cJSON *sighting_new(Trace *trace, Outcome outcome, cJSON *findings) {
-    cJSON *sighting = json_object();
-    json_set_text(sighting, "outcome", outcome_name(outcome));
-    if (findings && outcome == OUTCOME_FAIL && trace->match)
-        match_mark(trace->match, findings);
-    if (findings && outcome == OUTCOME_FAIL)
-        json_set(sighting, "findings", findings);
-    else
-        cJSON_Delete(findings);
-    return sighting;
+/* Copies the findings, if the outcome is a failure. */
+static Observation *observation_new(Hunt *hunt, Outcome outcome, const Findings *findings) {
+    Observation *observation = mem_alloc(1, sizeof *observation);
+    observation->outcome = outcome;
+    if (outcome == OUTCOME_FAIL)
+        findings_add_copies(&observation->findings, findings);
+    if (hunt->match)
+        match_mark(hunt->match, &observation->findings);
+    return observation;
 }
 
-static Verdict for_all_sites(Trace *trace, const Verdict *seen) {
-    Verdict verdict = {seen->outcome, .details = json_object()};
-    json_set(verdict.details, "all", sighting_new(trace, seen->outcome, json_copy(seen->findings)));
+static Verdict for_all_sites(Hunt *hunt, const Verdict *seen) {
+    Verdict verdict = hunt_verdict(seen->outcome);
+    details_of(&verdict)->all = observation_new(hunt, seen->outcome, &seen->findings);
     if (!verdict_counts(seen))
-        verdict.findings = json_copy(seen->findings);
+        findings_add_copies(&verdict.findings, &seen->findings);
     return verdict;
 }
 
-/* FAIL outweighs UNKNOWN, which outweighs PASS; and no verdict at all outweighs them. */
+/* FAIL outweighs UNKNOWN, which outweighs PASS. BROKEN and CANCELLED outweigh all three. */
 static void sum_up(Verdict *verdict, Outcome outcome) {
     if (verdict_counts(verdict) && outcome != OUTCOME_PASS &&
         (outcome != OUTCOME_UNKNOWN || verdict->outcome == OUTCOME_PASS))
         verdict->outcome = outcome;
 }
 
-static bool at_stage(const cJSON *finding, const char *stage) {
-    return str_equal(json_text(finding, "stage"), stage);
-}
-
-static StrList target_dependencies(Suite *suite, const cJSON *finding) {
-    const char *target = json_text(finding, "target");
+static StrList target_dependencies(Suite *suite, const Finding *finding) {
+    const char *target = finding->target;
     return target && suite->spec.kind->dependencies ? suite->spec.kind->dependencies(suite, target)
                                                     : (StrList){0};
 }
 
-static void add_dependencies(cJSON *sighting, const Look *look, const cJSON *finding) {
-    if (!subject_moves_suite(look->trace->subject))
+static void add_dependencies(Observation *observation, const SiteProbe *probe,
+                             const Finding *finding) {
+    if (!candidates_moves_suite(probe->hunt->candidates))
         return;
-    StrList files = target_dependencies(look->setup->suite, finding);
+    StrList files = target_dependencies(probe->setup->suite, finding);
     vec_each (file, &files) {
         path_normalise(*file);
-        const char *below = path_below(*file, look->setup->checkout);
+        const char *below = path_below(*file, probe->setup->checkout);
         if (below)
-            json_push_text(json_array_at(sighting, "depends"), below);
+            strlist_add(&observation->depends, below);
     }
     strlist_free(&files);
 }
 
-static void settle(Look *look, Site *site, Outcome outcome, cJSON *findings) {
-    cJSON *sighting = sighting_new(look->trace, outcome, findings);
-    if (site->absent)
-        json_set_flag(sighting, "absent", true);
-    if (site->forebears.renamed)
-        json_set_flag(sighting, "renamed", true);
-    add_dependencies(sighting, look, site->finding);
-    json_set(json_object_at(look->verdict.details, "sites"), site->name, sighting);
-    sum_up(&look->verdict, outcome);
+static void settle(SiteProbe *probe, Site *site, Outcome outcome, const Findings *findings) {
+    Observation *observation = observation_new(probe->hunt, outcome, findings);
+    observation->site = str_dup(site->name);
+    observation->absent = site->absent;
+    observation->renamed = site->earlier.renamed;
+    add_dependencies(observation, probe, site->finding);
+    vec_push(&details_of(&probe->verdict)->sites, observation);
+    sum_up(&probe->verdict, outcome);
     site->done = true;
 }
 
-static bool needs_running(const Look *look, const Site *site) {
-    return at_stage(site->finding, "run") || !look->setup->suite->spec.kind->builds;
+static bool needs_running(const SiteProbe *probe, const Site *site) {
+    return site->finding->stage == STAGE_RUN || !probe->setup->suite->spec.kind->builds;
 }
 
-/* A failure that every category showed is looked for in one; if that is not there yet, another. */
+/* A failure that every category showed is looked for in the first of them that exists. */
 static void add_a_stand_in(const Suite *suite, Site *site) {
-    json_each (name, json_get(site->finding, "affected")) {
-        size_t unit = suite_find_unit(suite, name->valuestring);
+    vec_each_pointer (name, &site->finding->affected) {
+        size_t unit = suite_find_unit(suite, name);
         if (unit != NO_UNIT && !bitset_count(site->units))
             bitset_add(site->units, unit);
     }
 }
 
-static void add_site(Look *look, const cJSON *finding) {
-    Suite *suite = look->setup->suite;
+static void add_site(SiteProbe *probe, const Finding *finding) {
+    Suite *suite = probe->setup->suite;
     Site site = {finding, finding_site(finding), .units = bitset_new(suite->units.count)};
     bool lacks_category = false;
-    json_each (name, json_get(finding, "categories")) {
-        size_t unit = suite_find_unit(suite, name->valuestring);
+    vec_each_pointer (name, &finding->categories) {
+        size_t unit = suite_find_unit(suite, name);
         lacks_category |= unit == NO_UNIT;
         if (unit != NO_UNIT)
             bitset_add(site.units, unit);
     }
-    bool together = json_flag(finding, "together"), builds = suite->spec.kind->builds;
+    bool together = finding->together, builds = suite->spec.kind->builds;
     StrList files = target_dependencies(suite, finding);
-    site.absent =
-        lacks_category ||
-        (builds && (together ? !suite->combined : json_text(finding, "target") && !files.count));
+    site.absent = lacks_category ||
+                  (builds && (together ? !suite->combined : finding->target && !files.count));
     strlist_free(&files);
     if (site.absent || !builds)
         add_a_stand_in(suite, &site);
     if (site.absent && !together)
-        site.forebears = forebears_find(look->trace->subject, look->setup, finding, site.units);
-    if (site.forebears.renamed) {
+        site.earlier =
+            earlier_sources_find(probe->hunt->candidates, probe->setup, finding, site.units);
+    if (site.earlier.renamed) {
         site.absent = false;
         bitset_clear(site.units);
     }
     bool nothing_to_try =
-        site.absent &&
-        (together || !bitset_count(site.units) ||
-         (builds && !site.forebears.objects.count && !json_get(finding, "affected")));
-    if (nothing_to_try || (at_stage(finding, "configure") && builds))
-        settle(look, &site, OUTCOME_PASS, NULL);
-    vec_push(&look->sites, site);
+        site.absent && (together || !bitset_count(site.units) ||
+                        (builds && !site.earlier.objects.count && !finding->affected.count));
+    if (nothing_to_try || (finding->stage == STAGE_CONFIGURE && builds))
+        settle(probe, &site, OUTCOME_PASS, &(Findings){0});
+    vec_push(&probe->sites, site);
 }
 
-static void look_together(Look *look, Site *site) {
-    Verdict seen = probe_together(look->task, look->trace->run, look->setup->suite, site->units,
-                                  needs_running(look, site));
-    settle(look, site, seen.outcome, json_copy(seen.findings));
+static void probe_site_together(SiteProbe *probe, Site *site) {
+    Verdict seen = probe_together(probe->task, probe->hunt->run, probe->setup->suite, site->units,
+                                  needs_running(probe, site));
+    settle(probe, site, seen.outcome, &seen.findings);
     verdict_free(&seen);
 }
 
-static bool is_of_site(const Look *look, const Site *site, const cJSON *finding) {
-    json_each (name, json_get(finding, "categories")) {
-        size_t unit = suite_find_unit(look->setup->suite, name->valuestring);
+static bool is_of_site(const SiteProbe *probe, const Site *site, const Finding *finding) {
+    vec_each_pointer (name, &finding->categories) {
+        size_t unit = suite_find_unit(probe->setup->suite, name);
         if (unit != NO_UNIT && bitset_has(site->units, unit))
             return true;
     }
-    return !bitset_count(site->units) || !json_first(json_get(finding, "categories"));
+    return !bitset_count(site->units) || !finding->categories.count;
 }
 
-static void settle_from_survey(Look *look, Site *site, const Verdict *seen) {
-    const char *name = cJSON_GetStringValue(json_first(json_get(site->finding, "categories")));
-    const char *own = name ? json_text(json_get(seen->details, name), "outcome") : NULL;
-    bool by_neighbours = site->absent && site->forebears.objects.count;
-    cJSON *findings = json_array();
-    json_each (finding, seen->findings)
-        if (is_of_site(look, site, finding) &&
-            (!by_neighbours ||
-             str_equal(json_text(finding, "signature"), json_text(site->finding, "signature"))))
-            json_push(findings, json_copy(finding));
-    bool fails_its_own_way = by_neighbours && str_equal(own, "fail") && !json_first(findings);
+/* Whether the survey took the site's first category to this outcome. */
+static bool category_had(const SiteProbe *probe, const Site *site, const UnitOutcomes *outcomes,
+                         Outcome outcome) {
+    const StrList *names = &site->finding->categories;
+    size_t unit = names->count ? suite_find_unit(probe->setup->suite, names->items[0]) : NO_UNIT;
+    return unit < outcomes->count && outcomes->items[unit].tried &&
+           outcomes->items[unit].outcome == outcome;
+}
+
+static void settle_from_survey(SiteProbe *probe, Site *site, const Verdict *seen,
+                               const UnitOutcomes *outcomes) {
+    bool by_neighbours = site->absent && site->earlier.objects.count;
+    Findings findings = {0};
+    vec_each_pointer (finding, &seen->findings)
+        if (is_of_site(probe, site, finding) &&
+            (!by_neighbours || str_equal(finding->signature, site->finding->signature)))
+            vec_push(&findings, finding_copy(finding));
+    bool fails_its_own_way =
+        by_neighbours && category_had(probe, site, outcomes, OUTCOME_FAIL) && !findings.count;
     Outcome outcome = OUTCOME_UNKNOWN;
     if (!verdict_counts(seen) || seen->outcome == OUTCOME_PASS)
         outcome = seen->outcome;
-    else if (str_equal(own, "pass") || fails_its_own_way)
+    else if (category_had(probe, site, outcomes, OUTCOME_PASS) || fails_its_own_way)
         outcome = OUTCOME_PASS;
-    else if (json_first(findings))
+    else if (findings.count)
         outcome = OUTCOME_FAIL;
-    settle(look, site, outcome, findings);
+    settle(probe, site, outcome, &findings);
+    findings_free(&findings);
 }
 
 /* Surveys the first open site, and all that can go with it. */
-static void survey_wave(Look *look, Site *first) {
-    Suite *suite = look->setup->suite;
+static void survey_group(SiteProbe *probe, Site *first) {
+    Suite *suite = probe->setup->suite;
     Bitset *units = bitset_new(suite->units.count);
     StrList targets = {0};
-    VEC(Site *) wave = {0};
-    for (Site *site = first; site < look->sites.items + look->sites.count; site++) {
-        bool joins = !site->done && !json_flag(site->finding, "together") &&
-                     needs_running(look, site) == needs_running(look, first) &&
+    VEC(Site *) group = {0};
+    for (Site *site = first; site < probe->sites.items + probe->sites.count; site++) {
+        bool joins = !site->done && !site->finding->together &&
+                     needs_running(probe, site) == needs_running(probe, first) &&
                      bitset_count(site->units) && bitset_count(first->units) &&
                      !bitset_overlaps(site->units, units);
         if (site != first && !joins)
             continue;
-        vec_push(&wave, site);
+        vec_push(&group, site);
         bitset_unite(units, site->units);
-        strlist_add_all(&targets, &site->forebears.objects);
-        if (json_text(site->finding, "target"))
-            strlist_add(&targets, json_text(site->finding, "target"));
+        strlist_add_all(&targets, &site->earlier.objects);
+        if (site->finding->target)
+            strlist_add(&targets, site->finding->target);
     }
-    SurveyPlan plan = {units, targets.count ? &targets : NULL, .run = needs_running(look, first)};
-    Verdict seen = probe_survey(look->task, look->trace->run, suite, &plan, NULL);
-    vec_each (site, &wave)
-        settle_from_survey(look, *site, &seen);
+    SurveyPlan plan = {units, targets.count ? &targets : NULL, .run = needs_running(probe, first)};
+    UnitOutcomes outcomes = {0};
+    Verdict seen = probe_survey(probe->task, probe->hunt->run, suite, &plan, NULL, &outcomes);
+    vec_each (site, &group)
+        settle_from_survey(probe, *site, &seen, &outcomes);
+    unit_outcomes_free(&outcomes);
     verdict_free(&seen);
-    vec_free(&wave);
+    vec_free(&group);
     strlist_free(&targets);
     free(units);
 }
 
-static Verdict look_at_sites(Task *task, Trace *trace, const Setup *setup, const cJSON *sought) {
-    Look look = {task, trace, setup, .verdict = {.details = json_object()}};
+static Verdict probe_sites(Task *task, Hunt *hunt, const Setup *setup, const FindingRefs *sought) {
+    SiteProbe probe = {task, hunt, setup, .verdict = hunt_verdict(OUTCOME_PASS)};
     StrList names = {0};
-    json_each (finding, sought) {
+    vec_each_pointer (finding, sought) {
         char *name = finding_site(finding);
         if (!strlist_has(&names, name))
-            add_site(&look, finding);
+            add_site(&probe, finding);
         strlist_take(&names, name);
     }
-    vec_each (site, &look.sites) {
-        if (site->done || !verdict_counts(&look.verdict))
+    vec_each (site, &probe.sites) {
+        if (site->done || !verdict_counts(&probe.verdict))
             continue;
-        if (json_flag(site->finding, "together"))
-            look_together(&look, site);
+        if (site->finding->together)
+            probe_site_together(&probe, site);
         else
-            survey_wave(&look, site);
+            survey_group(&probe, site);
     }
-    vec_each (site, &look.sites) {
-        strlist_free(&site->forebears.objects);
+    vec_each (site, &probe.sites) {
+        strlist_free(&site->earlier.objects);
         free(site->name);
         free(site->units);
     }
-    vec_free(&look.sites);
+    vec_free(&probe.sites);
     strlist_free(&names);
-    return look.verdict;
+    return probe.verdict;
 }
 
-static Verdict look_at_all(Task *task, Trace *trace, const Setup *setup) {
-    cJSON *result = isolate_suite(task, trace->run, setup->suite, &(IsolateRequest){0});
-    if (!result)
-        return (Verdict){OUTCOME_BROKEN, .details = json_object()};
-    Verdict verdict = {.details = json_object()};
-    cJSON *findings = look_findings_of(result, setup->suite);
-    if (trace->match)
-        match_mark(trace->match, findings);
-    json_each (finding, findings) {
-        char *site = finding_site(finding);
-        cJSON *sighting = json_object_at(json_object_at(verdict.details, "sites"), site);
-        json_set_text(sighting, "outcome", "fail");
-        json_push(json_array_at(sighting, "findings"), json_copy(finding));
-        verdict.outcome = OUTCOME_FAIL;
-        free(site);
+static void add_failure_at_site(ProbeDetails *details, const Finding *finding) {
+    char *site = finding_site(finding);
+    Observation *observation = details_at_site(details, site);
+    if (!observation) {
+        observation = struct_copy(&OBSERVATION_TYPE, &(Observation){site, .outcome = OUTCOME_FAIL});
+        vec_push(&details->sites, observation);
     }
-    if (run_halted(task, trace->run))
-        verdict.outcome = trace->run->error->status ? OUTCOME_BROKEN : OUTCOME_CANCELLED;
-    else if (result_is_inconclusive(result) && verdict.outcome == OUTCOME_PASS)
+    vec_push(&observation->findings, finding_copy(finding));
+    free(site);
+}
+
+static Verdict probe_whole_suite(Task *task, Hunt *hunt, const Setup *setup) {
+    Result *result = isolate_suite(task, hunt->run, setup->suite,
+                                   &(IsolateRequest){.settings = hunt->request->suite});
+    if (!result)
+        return hunt_verdict(OUTCOME_BROKEN);
+    Findings findings = traceable_findings(result, setup->suite);
+    Verdict verdict = hunt_verdict(findings.count ? OUTCOME_FAIL : OUTCOME_PASS);
+    ProbeDetails *details = details_of(&verdict);
+    if (hunt->match)
+        match_mark(hunt->match, &findings);
+    vec_each_pointer (finding, &findings)
+        add_failure_at_site(details, finding);
+    if (run_halted(task, hunt->run))
+        verdict.outcome = hunt->run->error->status ? OUTCOME_BROKEN : OUTCOME_CANCELLED;
+    else if (result->status == RESULT_INCONCLUSIVE && verdict.outcome == OUTCOME_PASS)
         verdict.outcome = OUTCOME_UNKNOWN;
     if (verdict.outcome == OUTCOME_UNKNOWN)
-        json_set_text(verdict.details, "note", json_text(result, "reason"));
-    json_set(verdict.details, "notes", json_copy(json_array_at(result, "notes")));
-    cJSON_Delete(findings);
-    cJSON_Delete(result);
+        details->note = str_dup(result->reason);
+    strlist_add_all(&details->notes, &result->notes);
+    findings_free(&findings);
+    result_free(result);
     return verdict;
 }
 
-static bool takes_together(const cJSON *finding, const Suite *suite) {
-    return !suite->spec.kind->survey || json_count(json_get(finding, "categories")) > 1 ||
+static bool takes_together(const Finding *finding, const Suite *suite) {
+    return !suite->spec.kind->survey || finding->categories.count > 1 ||
            (suite->combined &&
-            str_equal(path_name(json_text_or(finding, "target", "")), path_name(suite->combined)));
+            str_equal(path_name(str_or(finding->target, "")), path_name(suite->combined)));
 }
 
-cJSON *look_findings_of(const cJSON *result, const Suite *suite) {
-    cJSON *findings = json_array();
-    json_each (finding, json_get(result, "findings"))
-        if (!json_flag(finding, "slow"))
-            json_set_flag(json_push(findings, json_copy(finding)), "together",
-                          takes_together(finding, suite));
+Findings traceable_findings(const Result *result, const Suite *suite) {
+    Findings findings = {0};
+    vec_each_pointer (finding, &result->findings) {
+        if (finding->slow)
+            continue;
+        Finding *copy = finding_copy(finding);
+        copy->together = takes_together(finding, suite);
+        vec_push(&findings, copy);
+    }
     return findings;
 }
 
-Verdict look_at(Task *task, Trace *trace, const Setup *setup, const cJSON *sought) {
+Verdict probe_targets(Task *task, Hunt *hunt, const Setup *setup, const FindingRefs *sought) {
     if (!setup->suite) {
-        Verdict verdict = for_all_sites(trace, &setup->verdict);
-        json_set_text(verdict.details, "note", setup->note);
-        if (verdict.outcome == OUTCOME_PASS)
-            json_set_flag(json_get(verdict.details, "all"), "absent", true);
+        Verdict verdict = for_all_sites(hunt, &setup->verdict);
+        details_of(&verdict)->note = str_dup(setup->note);
+        details_of(&verdict)->all->absent = verdict.outcome == OUTCOME_PASS;
         return verdict;
     }
-    if (!look_is_whole(&setup->suite->spec))
-        return sought ? look_at_sites(task, trace, setup, sought) : look_at_all(task, trace, setup);
-    Verdict seen = probe_together(task, trace->run, setup->suite, NULL, true);
-    Verdict verdict = for_all_sites(trace, &seen);
+    if (!is_single_command(&setup->suite->spec))
+        return sought ? probe_sites(task, hunt, setup, sought)
+                      : probe_whole_suite(task, hunt, setup);
+    Verdict seen = probe_together(task, hunt->run, setup->suite, NULL, true);
+    Verdict verdict = for_all_sites(hunt, &seen);
     verdict_free(&seen);
     return verdict;
 }

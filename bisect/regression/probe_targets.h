@@ -1,13 +1,13 @@
-/* One probe of a point, through the Suite interface alone. Verdicts have the details of a Record.
- */
+/* One probe of a commit or toolchain, through the Suite interface alone. */
 #pragma once
 
 #include "bisect/regression/hunt.h"
 
-/* Builds only what the `sought` findings need. With `sought` NULL, finds out all that fails. */
-Verdict look_at(Task *task, Trace *trace, const Setup *setup, const cJSON *sought);
+/* Builds and runs only what the `sought` findings need. With `sought` NULL, finds all that fails.
+ * The verdict's details are ProbeDetails. */
+Verdict probe_targets(Task *task, Hunt *hunt, const Setup *setup, const FindingRefs *sought);
 /* Whether the suite is one command, which has no smaller part to try. */
-bool look_is_whole(const SuiteSpec *spec);
-/* The findings of a `categories` result that can be traced, each marked "together" if it takes
- * probe_together to see it. */
-cJSON *look_findings_of(const cJSON *result, const Suite *suite) NEVER_NULL;
+bool is_single_command(const SuiteSpec *spec);
+/* Copies the findings of a `categories` result that can be traced. Each is marked `together` if it
+ * takes probe_together to see it. */
+Findings traceable_findings(const Result *result, const Suite *suite);

@@ -1,84 +1,85 @@
-/* The probes so far, and the leads that those at the failing end give. */
+/* The probes so far, and the failures that those at the failing end showed. */
 #include "base/str.h"
 #include "bisect/regression/hunt.h"
 
-const cJSON *record_sighting(const Record *record, const Lead *lead) {
-    const cJSON *details = record->verdict.details, *all = json_get(details, "all");
-    return all ? all : json_get(json_get(details, "sites"), lead->failure.site);
+const Observation *record_observation(const Record *record, const TrackedFailure *tracked) {
+    const ProbeDetails *details = details_of(&record->verdict);
+    return details->all ? details->all : details_at_site(details, tracked->failure.site);
 }
 
-Outcome record_outcome(const Record *record, const Lead *lead) {
-    const cJSON *sighting = record_sighting(record, lead);
-    if (!sighting)
+Outcome record_outcome(const Record *record, const TrackedFailure *tracked) {
+    const Observation *observation = record_observation(record, tracked);
+    if (!observation)
         return OUTCOME_CANCELLED;
-    Outcome outcome = failure_judge(&lead->failure, sighting);
-    bool inherited = lead->inherited && record->candidate != NO_CANDIDATE &&
-                     bitset_has(lead->inherited, record->candidate);
+    Outcome outcome = failure_judge(&tracked->failure, observation);
+    bool inherited = tracked->inherited && record->candidate != NO_CANDIDATE &&
+                     bitset_has(tracked->inherited, record->candidate);
     return inherited ? OUTCOME_UNKNOWN : outcome;
 }
 
-Outcome record_summary(const Trace *trace, const Record *record) {
-    bool looked = false, hidden = false;
-    vec_each (lead, &trace->leads) {
-        Outcome outcome = record_outcome(record, *lead);
+Outcome record_summary(const Hunt *hunt, const Record *record) {
+    bool tried = false, hidden = false;
+    vec_each (tracked, &hunt->failures) {
+        Outcome outcome = record_outcome(record, *tracked);
         if (outcome == OUTCOME_FAIL)
             return outcome;
-        looked |= outcome != OUTCOME_CANCELLED;
+        tried |= outcome != OUTCOME_CANCELLED;
         hidden |= outcome == OUTCOME_UNKNOWN;
     }
-    return !looked ? record->verdict.outcome : hidden ? OUTCOME_UNKNOWN : OUTCOME_PASS;
+    return !tried ? record->verdict.outcome : hidden ? OUTCOME_UNKNOWN : OUTCOME_PASS;
 }
 
-const Record *trace_add_record(Trace *trace, size_t candidate, const char *stage,
-                               const Verdict *verdict, bool reused) {
-    Verdict copy = {verdict->outcome, NULL, verdict->seconds, json_copy(verdict->details)};
-    vec_push(&trace->records, (Record){candidate, stage, copy, reused});
-    return &trace->records.items[trace->records.count - 1];
+const Record *hunt_add_record(Hunt *hunt, size_t candidate, const char *stage,
+                              const Verdict *verdict, bool reused) {
+    Verdict copy = verdict_copy(verdict);
+    vec_push(&hunt->records, (Record){candidate, stage, copy, reused});
+    return &hunt->records.items[hunt->records.count - 1];
 }
 
-static const char *signature_of(const Lead *lead) {
-    return lead->failure.wordings.items[0];
+static const char *signature_of(const TrackedFailure *tracked) {
+    return tracked->failure.wordings.items[0];
 }
 
-static void adopt_finding(Trace *trace, const cJSON *finding, size_t slot) {
-    if (trace->match && !json_flag(finding, "matched"))
+static void track_finding(Hunt *hunt, const Finding *finding, size_t slot) {
+    if (hunt->match && !finding->matched)
         return;
-    Sameness sameness = trace->match                  ? SAME_BY_MATCH
-                        : trace->options->any_failure ? SAME_ALWAYS
+    Sameness sameness = hunt->match                   ? SAME_BY_MATCH
+                        : hunt->settings->any_failure ? SAME_ALWAYS
                                                       : SAME_BY_SIGNATURE;
-    Lead *lead = mem_alloc(1, sizeof *lead);
-    *lead = (Lead){failure_new(finding, sameness), HISTORY_NONE, slot, .suspect = NO_CANDIDATE};
-    vec_each (known, &trace->leads)
-        if (str_equal(signature_of(*known), signature_of(lead)) &&
-            str_equal((*known)->failure.site, lead->failure.site)) {
-            lead_free(lead);
+    TrackedFailure *tracked = mem_alloc(1, sizeof *tracked);
+    *tracked = (TrackedFailure){failure_new(finding, sameness), HISTORY_NONE, slot,
+                                .suspect = NO_CANDIDATE};
+    vec_each (known, &hunt->failures)
+        if (str_equal(signature_of(*known), signature_of(tracked)) &&
+            str_equal((*known)->failure.site, tracked->failure.site)) {
+            tracked_failure_free(tracked);
             return;
         }
-    vec_push(&trace->leads, lead);
+    vec_push(&hunt->failures, tracked);
 }
 
-void trace_adopt(Trace *trace, const Record *record) {
-    const cJSON *details = record->verdict.details;
-    size_t slot = (size_t)json_number(details, "slot", 0);
-    json_each (finding, json_get(json_get(details, "all"), "findings"))
-        adopt_finding(trace, finding, slot);
-    json_each (sighting, json_get(details, "sites"))
-        json_each (finding, json_get(sighting, "findings"))
-            adopt_finding(trace, finding, slot);
+void hunt_track_failures(Hunt *hunt, const Record *record) {
+    const ProbeDetails *details = details_of(&record->verdict);
+    if (details->all)
+        vec_each_pointer (finding, &details->all->findings)
+            track_finding(hunt, finding, details->slot);
+    vec_each_pointer (observation, &details->sites)
+        vec_each_pointer (finding, &observation->findings)
+            track_finding(hunt, finding, details->slot);
 }
 
-const Lead *trace_first_alike(const Trace *trace, const Lead *lead) {
-    vec_each (other, &trace->leads)
-        if (str_equal(signature_of(*other), signature_of(lead)))
+const TrackedFailure *hunt_first_alike(const Hunt *hunt, const TrackedFailure *tracked) {
+    vec_each (other, &hunt->failures)
+        if (str_equal(signature_of(*other), signature_of(tracked)))
             return *other;
-    return lead;
+    return tracked;
 }
 
-void lead_free(Lead *lead) {
-    failure_free(&lead->failure);
-    strlist_free(&lead->depends);
-    strlist_free(&lead->evidence);
-    vec_free(&lead->reworders);
-    free(lead->inherited);
-    free(lead);
+void tracked_failure_free(TrackedFailure *tracked) {
+    failure_free(&tracked->failure);
+    strlist_free(&tracked->depends);
+    strlist_free(&tracked->evidence);
+    vec_free(&tracked->reworders);
+    free(tracked->inherited);
+    free(tracked);
 }

@@ -20,16 +20,17 @@ static void compiles_free(Compiles *compiles) {
     strlist_free(&compiles->sources);
 }
 
-static const git_oid *failing_end(const Subject *subject) {
-    return &subject->range->ids[subject_failing_end(subject)];
+static const git_oid *failing_end(const Candidates *candidates) {
+    return &candidates->range->ids[candidates_failing_end(candidates)];
 }
 
-static void add_renamed(StrList *objects, const Subject *subject, const Setup *setup,
+static void add_renamed(StrList *objects, const Candidates *candidates, const Setup *setup,
                         const char *source) {
     char *whole = path_join(setup->suite->spec.source, source);
     const char *path = path_below(whole, setup->checkout);
     char *name =
-        path ? changes_other_name(subject->repo, failing_end(subject), path, &setup->commit) : NULL;
+        path ? changes_other_name(candidates->repo, failing_end(candidates), path, &setup->commit)
+             : NULL;
     Compiles all = name ? compiles_of(setup->suite, NULL) : (Compiles){0};
     for (size_t i = 0; i < all.objects.count && !objects->count; i++)
         if (str_equal(path_below(all.sources.items[i], setup->checkout), name))
@@ -40,8 +41,8 @@ static void add_renamed(StrList *objects, const Subject *subject, const Setup *s
 }
 
 /* The name of the file that holds the error, unless that is the source itself. */
-static char *header_of(const cJSON *finding, const char *source) {
-    const char *place = path_name(json_text_or(finding, "location", ""));
+static char *header_of(const Finding *finding, const char *source) {
+    const char *place = path_name(str_or(finding->location, ""));
     char *name = str_slice(place, strcspn(place, ":"));
     if (!*name || str_equal(name, path_name(source)))
         str_set(&name, NULL);
@@ -50,31 +51,31 @@ static char *header_of(const cJSON *finding, const char *source) {
 
 /* Code can only have moved from a source that is gone or changed at the failing end. And a header
  * may have been broken before the new source came to use it, which one other user shows. */
-static void add_neighbours(StrList *objects, const Subject *subject, const Setup *setup,
+static void add_neighbours(StrList *objects, const Candidates *candidates, const Setup *setup,
                            const Bitset *units, const char *header) {
     Compiles own = compiles_of(setup->suite, units);
     for (size_t i = 0; i < own.objects.count; i++) {
         const char *source = own.sources.items[i], *path = path_below(source, setup->checkout);
         bool user = header && file_mentions(source, header);
-        if (user || (path && !repo_holds(subject->repo, failing_end(subject), path, source)))
+        if (user || (path && !repo_holds(candidates->repo, failing_end(candidates), path, source)))
             strlist_add(objects, own.objects.items[i]);
         header = user ? NULL : header;
     }
     compiles_free(&own);
 }
 
-Forebears forebears_find(const Subject *subject, const Setup *setup, const cJSON *finding,
-                         const Bitset *units) {
-    Forebears forebears = {0};
-    const char *source = cJSON_GetStringValue(json_first(json_get(finding, "sources")));
-    if (!subject_moves_suite(subject) || subject->outer || !setup->suite->spec.kind->compiles ||
-        !source || !str_equal(json_text(finding, "stage"), "compile"))
-        return forebears;
-    add_renamed(&forebears.objects, subject, setup, source);
-    forebears.renamed = forebears.objects.count > 0;
+EarlierSources earlier_sources_find(const Candidates *candidates, const Setup *setup,
+                                    const Finding *finding, const Bitset *units) {
+    EarlierSources earlier = {0};
+    const char *source = finding->sources.count ? finding->sources.items[0] : NULL;
+    if (!candidates_moves_suite(candidates) || candidates->outer ||
+        !setup->suite->spec.kind->compiles || !source || finding->stage != STAGE_COMPILE)
+        return earlier;
+    add_renamed(&earlier.objects, candidates, setup, source);
+    earlier.renamed = earlier.objects.count > 0;
     char *header = header_of(finding, source);
-    if (!forebears.renamed)
-        add_neighbours(&forebears.objects, subject, setup, units, header);
+    if (!earlier.renamed)
+        add_neighbours(&earlier.objects, candidates, setup, units, header);
     free(header);
-    return forebears;
+    return earlier;
 }

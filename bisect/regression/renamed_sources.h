@@ -7,8 +7,8 @@
 typedef struct {
     StrList objects;
     bool renamed; /* the one object is the same source under another name, in any category */
-} Forebears;
+} EarlierSources;
 
 /* `units` are the finding's categories, as far as the setup's suite has them. */
-Forebears forebears_find(const Subject *subject, const Setup *setup, const cJSON *finding,
-                         const Bitset *units);
+EarlierSources earlier_sources_find(const Candidates *candidates, const Setup *setup,
+                                    const Finding *finding, const Bitset *units);

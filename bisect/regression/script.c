@@ -40,19 +40,19 @@ static bool is_text(const char *path) {
     return read;
 }
 
-static bool is_tracked(const Subject *subject, const char *name) {
-    if (subject->outer)
-        return path_below(name, subject->inner_path) ||
-               repo_tracks(subject->outer, &subject->outer_commit, name);
-    return repo_tracks(subject->repo, &subject->range->ids[0], name) ||
-           repo_tracks(subject->repo, &subject->range->ids[subject->count - 1], name);
+static bool is_tracked(const Candidates *candidates, const char *name) {
+    if (candidates->outer)
+        return path_below(name, candidates->inner_path) ||
+               repo_tracks(candidates->outer, &candidates->outer_commit, name);
+    return repo_tracks(candidates->repo, &candidates->range->ids[0], name) ||
+           repo_tracks(candidates->repo, &candidates->range->ids[candidates->count - 1], name);
 }
 
 /* A file that later commits added is the user's too, so their HEAD does not count. */
-static char *find_origin(const Subject *subject, const char *name, bool is_script) {
-    const Repo *repo = subject_root(subject);
+static char *find_origin(const Candidates *candidates, const char *name, bool is_script) {
+    const Repo *repo = candidates_root(candidates);
     int ignored = 0;
-    if (is_tracked(subject, name) ||
+    if (is_tracked(candidates, name) ||
         (!is_script && git_ignore_path_is_ignored(&ignored, repo->git, name) == 0 && ignored))
         return NULL;
     char *origin = path_join(repo->top, name);
@@ -63,12 +63,12 @@ static char *find_origin(const Subject *subject, const char *name, bool is_scrip
     return origin;
 }
 
-static bool read_word(Script *script, const Subject *subject, const char *word, bool is_script,
-                      Error *error) {
+static bool read_word(Script *script, const Candidates *candidates, const char *word,
+                      bool is_script, Error *error) {
     char *name = str_dup(word);
     path_normalise(name);
     bool outside = str_starts(name, "../"), reachable = true;
-    char *origin = find_origin(subject, name, is_script);
+    char *origin = find_origin(candidates, name, is_script);
     if (origin && outside) {
         char *whole = path_absolute(origin);
         reachable = fail_input(error,
@@ -85,14 +85,14 @@ static bool read_word(Script *script, const Subject *subject, const char *word, 
     return reachable;
 }
 
-/* Or every probe would fail alike, and the good end be called bad. */
-static bool check_program(const Script *script, const Subject *subject, const char *word,
+/* A program that is missing would make every probe fail alike, and the good end look bad. */
+static bool check_program(const Script *script, const Candidates *candidates, const char *word,
                           Error *error) {
     if (!strchr(word, '/') || *word == '/' || strpbrk(word, "~${}()=;&|<>*?[`"))
         return true;
     char *name = str_dup(word);
     path_normalise(name);
-    bool found = strlist_has(&script->names, name) || is_tracked(subject, name);
+    bool found = strlist_has(&script->names, name) || is_tracked(candidates, name);
     free(name);
     return found || fail_input(error,
                                "the command starts in a private checkout, which has no %s; check "
@@ -103,38 +103,35 @@ static bool check_program(const Script *script, const Subject *subject, const ch
 /* Scripts count wherever they stand. Any other file may be a log that the command writes. */
 static void digest_outside_script(Digester *digester, const char *word, bool surely_script) {
     const char *home = getenv("HOME");
-    char *path =
-        home && str_starts(word, "~/") ? path_join(home, word + 2) : path_find_program(word, NULL);
+    char *path = home && str_starts(word, "~/") ? path_join(is_failing_end, word + 2)
+                                                : path_find_program(word, NULL);
     const char *file = path ? path : word;
     if ((surely_script || path_is_program(file)) && is_text(file))
-        digester_add_contents(digester, file);
+        DIGEST_ADD(digester, key_contents(file));
     free(path);
 }
 
-bool script_read(Script *script, const Subject *subject, const char *command, Error *error) {
+bool script_read(Script *script, const Candidates *candidates, const char *command, Error *error) {
     *script = (Script){0};
     StrList words = {0};
-    if (command && subject->repo)
+    if (command && candidates->repo)
         strlist_add_shell_words(&words, command);
-    Digester digester = digester_new();
-    digester_add(&digester, command);
+    Digester digester = {0};
+    DIGEST_ADD(&digester, key_text(command));
     size_t script_at = script_word(&words);
     bool read = true;
     for (size_t at = 0; at < words.count && read; at++) {
         const char *word = words.items[at];
         bool relative = *word && !strchr("/~", *word);
         if (relative)
-            read = read_word(script, subject, word, at == script_at, error);
+            read = read_word(script, candidates, word, at == script_at, error);
         if (!relative || (!strchr(word, '/') && !path_exists(word)))
             digest_outside_script(&digester, word,
                                   at == script_at || (at && is_runner(words.items[at - 1])));
     }
-    read = read && (!words.count || check_program(script, subject, words.items[0], error));
-    Digester files = digester_new();
-    vec_each (origin, &script->origins)
-        digester_add_contents(&files, *origin);
-    script->files = digester_finish(&files);
-    digester_add(&digester, script->files.hex);
+    read = read && (!words.count || check_program(script, candidates, words.items[0], error));
+    script->files = DIGEST(key_each(key_contents, &script->origins));
+    DIGEST_ADD(&digester, key_text(script->files.hex));
     script->digest = digester_finish(&digester);
     strlist_free(&words);
     return read;
@@ -147,7 +144,7 @@ static bool copy_as_old(const char *from, const char *to, Error *error) {
            (utimensat(AT_FDCWD, to, long_ago, 0) == 0 || fail_errno(error, "write", to));
 }
 
-/* Left alone when it is the same, so that it keeps its time. */
+/* The copy is left alone when it is the same, so that it keeps its time. */
 static bool carry(const char *from, const char *to, Error *error) {
     char *theirs = file_contents(from, MEGABYTES(LARGEST_CARRIED_MB)),
          *ours = file_contents(to, MEGABYTES(LARGEST_CARRIED_MB));

@@ -12,6 +12,6 @@ typedef struct {
 } Script;
 
 /* Refuses a script that a private checkout could not reach. `command` may be NULL. */
-bool script_read(Script *script, const Subject *subject, const char *command, Error *error);
+bool script_read(Script *script, const Candidates *candidates, const char *command, Error *error);
 bool script_carry(const Script *script, const char *checkout, Error *error);
 void script_free(Script *script);

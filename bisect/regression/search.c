@@ -9,113 +9,116 @@
 #include "bisect/regression/probe_batch.h"
 #include "bisect/regression/weights.h"
 
-cJSON *search_sought(Lead *const *leads, size_t count) {
-    cJSON *sought = json_array();
+FindingRefs search_sought(TrackedFailure *const *failures, size_t count) {
+    FindingRefs sought = {0};
     for (size_t i = 0; i < count; i++)
-        json_push(sought, json_copy(leads[i]->failure.finding));
+        vec_push(&sought, failures[i]->failure.finding);
     return sought;
 }
 
-static void tell(Trace *trace, const Lead *lead, const Record *record) {
-    Outcome outcome = record_outcome(record, lead);
+static void observe_record(Hunt *hunt, const TrackedFailure *tracked, const Record *record) {
+    Outcome outcome = record_outcome(record, tracked);
     if (record->candidate != NO_CANDIDATE && outcome != OUTCOME_CANCELLED)
-        history_search_observe(trace->search, lead->number, record->candidate, outcome);
+        history_search_observe(hunt->search, tracked->number, record->candidate, outcome);
 }
 
-static void judge_anew(Trace *trace, Lead *lead) {
-    history_search_reopen(trace->search, lead->number);
-    vec_each (record, &trace->records)
-        failure_meet_companions(&lead->failure, record_sighting(record, lead));
-    vec_each (record, &trace->records)
-        tell(trace, lead, record);
+static void judge_anew(Hunt *hunt, TrackedFailure *tracked) {
+    history_search_reopen(hunt->search, tracked->number);
+    vec_each (record, &hunt->records)
+        failure_note_others(&tracked->failure, record_observation(record, tracked));
+    vec_each (record, &hunt->records)
+        observe_record(hunt, tracked, record);
 }
 
-/* Takes a wording as the lead's own when it is kin, and shows right beside a candidate that fails:
- * before it, or after it where a fix is sought. */
-static bool adopt_a_wording(const Trace *trace, Lead *lead) {
-    vec_each (other, &trace->records) {
-        const cJSON *kin = other->candidate == NO_CANDIDATE
-                               ? NULL
-                               : failure_kin(&lead->failure, record_sighting(other, lead));
-        for (size_t i = 0; kin && i < trace->records.count; i++) {
-            const Record *failing = &trace->records.items[i];
-            size_t older = trace->options->find_fix ? failing->candidate : other->candidate,
-                   newer = trace->options->find_fix ? other->candidate : failing->candidate;
+/* A commit may only reword the failure's message. So another signature counts as the same failure
+ * if it has the same class and source, and shows right before a candidate that fails (or right
+ * after one, where a fix is sought). */
+static bool adopt_a_wording(const Hunt *hunt, TrackedFailure *tracked) {
+    vec_each (other, &hunt->records) {
+        const Finding *reworded =
+            other->candidate == NO_CANDIDATE
+                ? NULL
+                : failure_rewording(&tracked->failure, record_observation(other, tracked));
+        for (size_t i = 0; reworded && i < hunt->records.count; i++) {
+            const Record *failing = &hunt->records.items[i];
+            size_t older = hunt->settings->find_fix ? failing->candidate : other->candidate,
+                   newer = hunt->settings->find_fix ? other->candidate : failing->candidate;
             if (failing->candidate == NO_CANDIDATE ||
-                !subject_is_parent(trace->subject, older, newer) ||
-                record_outcome(failing, lead) != OUTCOME_FAIL)
+                !candidates_is_parent(hunt->candidates, older, newer) ||
+                record_outcome(failing, tracked) != OUTCOME_FAIL)
                 continue;
-            strlist_add(&lead->failure.wordings, json_text_or(kin, "signature", ""));
-            vec_push(&lead->reworders, newer);
+            strlist_add(&tracked->failure.wordings, str_or(reworded->signature, ""));
+            vec_push(&tracked->reworders, newer);
             return true;
         }
     }
     return false;
 }
 
-static void follow_drift(Trace *trace, Lead *lead) {
-    while (adopt_a_wording(trace, lead))
-        judge_anew(trace, lead);
+static void follow_rewordings(Hunt *hunt, TrackedFailure *tracked) {
+    while (adopt_a_wording(hunt, tracked))
+        judge_anew(hunt, tracked);
 }
 
-static void enter(Trace *trace, Lead *lead) {
-    lead->number = history_search_add_failure(trace->search);
-    vec_push(&trace->numbered, lead);
-    weights_start(trace, lead);
-    vec_each (record, &trace->records)
-        weights_learn(lead, record_sighting(record, lead));
-    judge_anew(trace, lead);
-    follow_drift(trace, lead);
+static void enter(Hunt *hunt, TrackedFailure *tracked) {
+    tracked->number = history_search_add_failure(hunt->search);
+    vec_push(&hunt->numbered, tracked);
+    weights_start(hunt, tracked);
+    vec_each (record, &hunt->records)
+        weights_add_files(tracked, record_observation(record, tracked));
+    judge_anew(hunt, tracked);
+    follow_rewordings(hunt, tracked);
 }
 
-static void enter_first_sites(Trace *trace) {
-    vec_each (lead, &trace->leads)
-        if ((*lead)->number == HISTORY_NONE && trace_first_alike(trace, *lead) == *lead)
-            enter(trace, *lead);
+static void enter_first_sites(Hunt *hunt) {
+    vec_each (tracked, &hunt->failures)
+        if ((*tracked)->number == HISTORY_NONE && hunt_first_alike(hunt, *tracked) == *tracked)
+            enter(hunt, *tracked);
 }
 
-static bool enter_other_sites(Trace *trace) {
-    size_t before = trace->numbered.count;
-    vec_each (lead, &trace->leads) {
-        if ((*lead)->number != HISTORY_NONE)
+static bool enter_other_sites(Hunt *hunt) {
+    size_t before = hunt->numbered.count;
+    vec_each (tracked, &hunt->failures) {
+        if ((*tracked)->number != HISTORY_NONE)
             continue;
         HistoryAnswer first =
-            history_search_answer(trace->search, trace_first_alike(trace, *lead)->number);
-        (*lead)->suspect = first.culprit;
+            history_search_answer(hunt->search, hunt_first_alike(hunt, *tracked)->number);
+        (*tracked)->suspect = first.culprit;
         history_answer_free(&first);
-        enter(trace, *lead);
+        enter(hunt, *tracked);
     }
-    return trace->numbered.count > before;
+    return hunt->numbered.count > before;
 }
 
-static const Record *take_in(Trace *trace, size_t candidate, const Verdict *verdict, bool reused) {
-    bool end = candidate < trace->subject->old_count || candidate == trace->subject->count - 1;
+static const Record *add_verdict(Hunt *hunt, size_t candidate, const Verdict *verdict,
+                                 bool reused) {
+    bool end = candidate < hunt->candidates->old_count || candidate == hunt->candidates->count - 1;
     const Record *record =
-        trace_add_record(trace, candidate, end ? "end" : "search", verdict, reused);
-    vec_each (entry, &trace->numbered) {
-        Lead *lead = *entry;
-        weights_learn(lead, record_sighting(record, lead));
-        if (failure_meet_companions(&lead->failure, record_sighting(record, lead)))
-            judge_anew(trace, lead);
+        hunt_add_record(hunt, candidate, end ? "end" : "search", verdict, reused);
+    vec_each (entry, &hunt->numbered) {
+        TrackedFailure *tracked = *entry;
+        weights_add_files(tracked, record_observation(record, tracked));
+        if (failure_note_others(&tracked->failure, record_observation(record, tracked)))
+            judge_anew(hunt, tracked);
         else
-            tell(trace, lead, record);
-        follow_drift(trace, lead);
+            observe_record(hunt, tracked, record);
+        follow_rewordings(hunt, tracked);
     }
     /* Under --flaky, a repeat may show what the first run did not. */
-    if (candidate == subject_failing_end(trace->subject) && json_get(verdict->details, "all")) {
-        trace_adopt(trace, record);
-        enter_first_sites(trace);
+    if (candidate == candidates_failing_end(hunt->candidates) && details_of(verdict)->all) {
+        hunt_track_failures(hunt, record);
+        enter_first_sites(hunt);
     }
     return record;
 }
 
-/* Returns the most candidates that a lead has left. */
-static size_t update_hints(Trace *trace) {
+/* Returns the most candidates that any failure has left. */
+static size_t update_hints(Hunt *hunt) {
     size_t left = 0;
-    weights_price_toolchains(trace);
-    vec_each (lead, &trace->numbered) {
-        HistoryAnswer answer = history_search_answer(trace->search, (*lead)->number);
-        weights_update(trace, *lead, &answer);
+    weights_price_toolchains(hunt);
+    vec_each (tracked, &hunt->numbered) {
+        HistoryAnswer answer = history_search_answer(hunt->search, (*tracked)->number);
+        weights_update(hunt, *tracked, &answer);
         left = answer.candidates.count > left ? answer.candidates.count : left;
         history_answer_free(&answer);
     }
@@ -123,92 +126,95 @@ static size_t update_hints(Trace *trace) {
 }
 
 static bool propose(void *self, Question *question) {
-    Trace *trace = self;
-    const HistoryProbe *proposal = history_search_propose(trace->search);
+    Hunt *hunt = self;
+    const HistoryProbe *proposal = history_search_propose(hunt->search);
     if (!proposal)
         return false;
-    Point point = subject_point(trace->subject, proposal->candidate);
-    question->name = ask_name(&point);
+    Point point = candidates_point(hunt->candidates, proposal->candidate);
+    question->name = point_name(&point);
     question->proposal = proposal;
     return true;
 }
 
 static bool wanted(void *self, const Question *question) {
-    return history_search_wants(((Trace *)self)->search, question->proposal);
+    return history_search_wants(((Hunt *)self)->search, question->proposal);
 }
 
 static Verdict probe(Task *task, void *self, const Question *question) {
-    Trace *trace = self;
+    Hunt *hunt = self;
     const HistoryProbe *proposal = question->proposal;
-    cJSON *sought = json_array();
+    FindingRefs sought = {0};
     vec_each (number, &proposal->failures)
-        json_push(sought, json_copy(trace->numbered.items[*number]->failure.finding));
-    Ask ask = {subject_point(trace->subject, proposal->candidate), proposal->candidate,
-               .sought = sought};
-    Verdict verdict = ask_probe(task, trace, &ask, question->slot);
-    cJSON_Delete(sought);
+        vec_push(&sought, hunt->numbered.items[*number]->failure.finding);
+    ProbeRequest request = {candidates_point(hunt->candidates, proposal->candidate),
+                            proposal->candidate, .sought = &sought};
+    Verdict verdict = probe_request(task, hunt, &request, question->slot);
+    vec_free(&sought);
     return verdict;
 }
 
 static void observe(void *self, const Question *question, const Verdict *verdict) {
-    Trace *trace = self;
+    Hunt *hunt = self;
     const HistoryProbe *proposal = question->proposal;
     const Record *record =
-        verdict_counts(verdict) ? take_in(trace, proposal->candidate, verdict, false) : NULL;
-    history_search_finish(trace->search, proposal);
+        verdict_counts(verdict) ? add_verdict(hunt, proposal->candidate, verdict, false) : NULL;
+    history_search_finish(hunt->search, proposal);
     if (!record)
         return;
-    size_t left = update_hints(trace);
+    size_t left = update_hints(hunt);
     char *more = left > 1 ? str_format("; %zu left", left) : str_dup("");
-    ask_announce(trace, record, more);
+    announce_probe(hunt, record, more);
     free(more);
 }
 
 static void recall(void *self, const char *name, const Verdict *verdict) {
-    Trace *trace = self;
-    size_t candidate = subject_find(trace->subject, json_text_or(verdict->details, "at", ""));
+    Hunt *hunt = self;
+    size_t candidate = candidates_find(hunt->candidates, str_or(details_of(verdict)->at, ""));
     if (candidate == NO_CANDIDATE)
         return;
-    Point point = subject_point(trace->subject, candidate);
-    char *today = ask_name(&point);
+    Point point = candidates_point(hunt->candidates, candidate);
+    char *today = point_name(&point);
     if (str_equal(name, today)) {
-        ask_announce(trace, take_in(trace, candidate, verdict, true), "");
-        update_hints(trace);
+        announce_probe(hunt, add_verdict(hunt, candidate, verdict, true), "");
+        update_hints(hunt);
     }
     free(today);
 }
 
-static bool run_round(Task *task, Trace *trace, size_t round) {
-    char *key = str_format("%s round %zu", trace->key.hex, round);
-    update_hints(trace);
-    Search search = {trace, key, false, trace->slots, propose, wanted, probe, observe, recall};
-    bool finished = controller_run(task, trace->run, &search);
+static bool run_round(Task *task, Hunt *hunt, size_t round) {
+    char *key = str_format("%s round %zu", hunt->key.hex, round);
+    update_hints(hunt);
+    Search search = {hunt,    key,    false, hunt->slots, &PROBE_DETAILS_TYPE,
+                     propose, wanted, probe, observe,     recall};
+    bool finished = controller_run(task, hunt->run, &search);
     free(key);
-    return finished && !run_halted(task, trace->run);
+    return finished && !run_halted(task, hunt->run);
 }
 
-static bool check_all_culprits(Task *task, Trace *trace) {
+static bool check_all_culprits(Task *task, Hunt *hunt) {
     bool reopened = false;
-    vec_each (lead, &trace->numbered)
-        if (check_parents_outside(task, trace, *lead) || check_merge(task, trace, *lead)) {
-            judge_anew(trace, *lead);
+    vec_each (tracked, &hunt->numbered)
+        if (check_parents_outside(task, hunt, *tracked) || check_merge(task, hunt, *tracked)) {
+            judge_anew(hunt, *tracked);
             reopened = true;
         }
     return reopened;
 }
 
-bool search_all(Task *task, Trace *trace) {
-    const Subject *subject = trace->subject;
-    const Options *options = trace->options;
-    trace->search = history_search_new(&(HistoryProblem){
-        subject->count, subject->old_count, subject->range ? subject->range->parent_start : NULL,
-        subject->range ? subject->range->parents : NULL, subject->skipped, trace->slots,
-        options->find_fix, options->flaky, options->confidence});
-    enter_first_sites(trace);
-    progress_phase(trace->run->progress, "Searching %zu %s", subject->count - subject->old_count,
-                   subject->range ? "commits" : "toolchains");
-    for (size_t round = 0; run_round(task, trace, round); round++)
-        if (!check_all_culprits(task, trace) && !enter_other_sites(trace))
+bool search_all(Task *task, Hunt *hunt) {
+    const Candidates *candidates = hunt->candidates;
+
+    hunt->search = history_search_new(&(HistoryProblem){
+        candidates->count, candidates->old_count,
+        candidates->range ? candidates->range->parent_start : NULL,
+        candidates->range ? candidates->range->parents : NULL, candidates->skipped, hunt->slots,
+        hunt->settings->find_fix, hunt->run->probe->flaky, hunt->run->probe->confidence});
+    enter_first_sites(hunt);
+    progress_phase(hunt->run->progress, "Searching %zu %s",
+                   candidates->count - candidates->old_count,
+                   candidates->range ? "commits" : "toolchains");
+    for (size_t round = 0; run_round(task, hunt, round); round++)
+        if (!check_all_culprits(task, hunt) && !enter_other_sites(hunt))
             break;
-    return !run_halted(task, trace->run);
+    return !run_halted(task, hunt->run);
 }

@@ -17,18 +17,17 @@ enum { MOST_DIGESTED = 50000 };
 static void digest_file(Digester *digester, const char *path, bool exact,
                         const struct stat *status) {
     if (exact) {
-        digester_add_identity(digester, path);
+        DIGEST_ADD(digester, key_identity(path));
         return;
     }
-    digester_add(digester, path_name(path));
-    digester_add_number(digester, status->st_size);
-    digester_add_number(digester, status->st_mtim.tv_sec);
+    DIGEST_ADD(digester, key_text(path_name(path)), key_number(status->st_size),
+               key_number(status->st_mtim.tv_sec));
 }
 
-/* Level by level, so that bin and lib are read before the limit is reached. Python's caches come
- * and go as tools run. */
+/* The folders are read level by level, so that bin and lib are read before the limit is reached.
+ * Python's caches come and go as tools run. */
 Digest installation_digest(const char *prefix, bool exact) {
-    Digester digester = digester_new();
+    Digester digester = {0};
     StrList paths = {0};
     strlist_add(&paths, prefix);
     for (size_t at = 0; at < paths.count; at++) {
@@ -75,9 +74,9 @@ ToolchainStatus toolchain_cache_status(const ToolchainCache *cache, const char *
     cJSON *mark = read_mark(cache, entry);
     char *prefix = toolchain_cache_prefix(cache, entry);
     ToolchainStatus status = TOOLCHAIN_ABSENT;
-    if (json_flag(mark, "failed"))
+    if (mark->failed)
         status = TOOLCHAIN_UNBUILDABLE;
-    else if (mark && str_equal(json_text(mark, "files"), installation_digest(prefix, false).hex))
+    else if (mark && str_equal(mark->files, installation_digest(prefix, false).hex))
         status = TOOLCHAIN_INSTALLED;
     free(prefix);
     cJSON_Delete(mark);

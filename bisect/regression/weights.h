@@ -5,13 +5,15 @@
 #include "bisect/git/changes.h"
 #include "bisect/regression/hunt.h"
 
-/* Once, as the lead joins the search: --path, and the culprit at another site. */
-void weights_start(Trace *trace, const Lead *lead);
-/* Takes in the files that a sighting depends on. */
-void weights_learn(Lead *lead, const cJSON *sighting);
-/* Favours the commits that touch the lead's files, once few enough are left to compare them all. */
-void weights_update(Trace *trace, Lead *lead, const HistoryAnswer *answer);
+/* Called once, as the failure joins the search. Weighs by --path, and by the culprit at another
+ * site. */
+void weights_start(Hunt *hunt, const TrackedFailure *tracked);
+/* Adds the files behind the observation, which may be NULL, to those of the failure. */
+void weights_add_files(TrackedFailure *tracked, const Observation *observation);
+/* Favours the commits that touch the failure's files, once few enough are left to compare them all.
+ */
+void weights_update(Hunt *hunt, TrackedFailure *tracked, const HistoryAnswer *answer);
 /* Toolchains that are built already cost next to nothing. */
-void weights_price_toolchains(Trace *trace);
-/* The files of the searched repository that the lead is known to depend on. */
-PathSet weights_files(const Trace *trace, const Lead *lead);
+void weights_price_toolchains(Hunt *hunt);
+/* The files of the searched repository that the failure is known to depend on. */
+PathSet weights_files(const Hunt *hunt, const TrackedFailure *tracked);

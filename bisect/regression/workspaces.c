@@ -32,8 +32,8 @@ static bool reads_prefix_variable(const char *command) {
     return reads;
 }
 
-static bool check_placeholder(const Subject *subject, const SuiteSpec *spec, Error *error) {
-    if (!subject->prefixes.count && !subject->options->toolchain_build)
+static bool check_placeholder(const Candidates *candidates, const SuiteSpec *spec, Error *error) {
+    if (!candidates->prefixes.count && !candidates->settings->toolchain_build)
         return !has_placeholder(spec) ||
                fail_input(error, "nothing stands for {toolchain} here; add --toolchain-build or "
                                  "--crossed, or write the prefix out");
@@ -43,74 +43,77 @@ static bool check_placeholder(const Subject *subject, const SuiteSpec *spec, Err
                              "-DCMAKE_CXX_COMPILER={toolchain}/bin/clang++");
 }
 
-/* Commands share lanes, as they would share the user's checkout under `git bisect`. */
-static char *lanes_folder(const Run *run, const Subject *subject, const SuiteSpec *spec) {
-    const char *root = subject->repo ? subject_root(subject)->top : spec->source;
-    Digester digester = digester_new();
-    digester_add(&digester, root);
-    digester_add(&digester, subject->options->toolchain_build ? "compiler" : spec->kind->name);
-    return str_format("%s/lanes/%.10s", run->state, digester_finish(&digester).hex);
+/* Commands share workspaces, as they would share the user's checkout under `git bisect`. */
+static char *workspaces_folder(const Run *run, const Candidates *candidates,
+                               const SuiteSpec *spec) {
+    const char *root = candidates->repo ? candidates_root(candidates)->top : spec->source;
+    const char *kind = candidates->settings->toolchain_build ? "compiler" : spec->kind->name;
+    return str_format("%s/lanes/%.10s", run->state, DIGEST(key_text(root), key_text(kind)).hex);
 }
 
-static void note_carried(Lanes *lanes) {
+static void note_carried(Workspaces *workspaces) {
     StrList names = {0};
-    strlist_add_all(&names, &lanes->command.names);
-    strlist_add_all(&names, &lanes->recipe.names);
+    strlist_add_all(&names, &workspaces->command.names);
+    strlist_add_all(&names, &workspaces->recipe.names);
     strlist_sort(&names);
     char *joined = strlist_join(&names, ", ");
     if (names.count)
-        strlist_take(&lanes->notes,
+        strlist_take(&workspaces->notes,
                      str_format("Untracked, and copied into every checkout: %s.", joined));
     free(joined);
     strlist_free(&names);
 }
 
-bool lanes_open(Lanes *lanes, Run *run, const Subject *subject, const SuiteSpec *spec) {
-    *lanes = (Lanes){run, subject, spec, .folder = lanes_folder(run, subject, spec)};
-    const char *recipe = run->options->toolchain_build;
-    if (!check_placeholder(subject, spec, run->error) ||
-        !script_read(&lanes->command, subject, spec->command, run->error) ||
-        !script_read(&lanes->recipe, subject, recipe, run->error))
+bool workspaces_open(Workspaces *workspaces, Run *run, const Candidates *candidates,
+                     const SuiteSpec *spec) {
+    *workspaces =
+        (Workspaces){run, candidates, spec, .folder = workspaces_folder(run, candidates, spec)};
+    const char *recipe = candidates->settings->toolchain_build;
+    if (!check_placeholder(candidates, spec, run->error) ||
+        !script_read(&workspaces->command, candidates, spec->command, run->error) ||
+        !script_read(&workspaces->recipe, candidates, recipe, run->error))
         return false;
-    lanes->cache = (ToolchainCache){path_join(run->state, "toolchains"), recipe_digest(lanes),
-                                    .cap = run->options->toolchain_cache};
-    note_carried(lanes);
-    if (spec->as_found && subject_moves_suite(subject))
-        strlist_add(&lanes->notes,
+    workspaces->cache =
+        (ToolchainCache){path_join(run->state, "toolchains"), recipe_digest(workspaces),
+                         .cap = candidates->settings->toolchain_cache};
+    note_carried(workspaces);
+    if (spec->as_found && candidates_moves_suite(candidates))
+        strlist_add(&workspaces->notes,
                     "Every commit got all the cached options of the build. Where a default may "
                     "have changed, give -S and your CMake arguments instead.");
     return true;
 }
 
-void lanes_free(Lanes *lanes) {
-    free(lanes->folder);
-    script_free(&lanes->command);
-    script_free(&lanes->recipe);
-    toolchain_cache_free(&lanes->cache);
-    strlist_free(&lanes->notes);
+void workspaces_free(Workspaces *workspaces) {
+    free(workspaces->folder);
+    script_free(&workspaces->command);
+    script_free(&workspaces->recipe);
+    toolchain_cache_free(&workspaces->cache);
+    strlist_free(&workspaces->notes);
 }
 
-size_t lanes_builders(const Lanes *lanes) {
-    const Options *options = lanes->run->options;
-    return options->slurm && options->workers ? options->workers : 1;
+size_t workspaces_builders(const Workspaces *workspaces) {
+    const RunSettings *settings = workspaces->run->settings;
+    return settings->slurm && settings->workers ? settings->workers : 1;
 }
 
-void lanes_keep_toolchain(Lanes *lanes, const Point *point) {
-    char *entry = toolchain_cache_entry(&lanes->cache, commit_name(&point->commit).text);
-    toolchain_cache_hold(&lanes->cache, entry);
+void workspaces_keep_toolchain(Workspaces *workspaces, const Point *point) {
+    char *entry = toolchain_cache_entry(&workspaces->cache, commit_name(&point->commit).text);
+    toolchain_cache_hold(&workspaces->cache, entry);
     free(entry);
 }
 
-static char *lane_path(const Lanes *lanes, Lane lane, const char *part) {
-    return lane.home ? str_format("%s/end/%s", lanes->folder, part)
-                     : str_format("%s/%zu/%s", lanes->folder, lane.slot, part);
+static char *workspace_path(const Workspaces *workspaces, Workspace workspace, const char *part) {
+    return workspace.is_failing_end
+               ? str_format("%s/end/%s", workspaces->folder, part)
+               : str_format("%s/%zu/%s", workspaces->folder, workspace.slot, part);
 }
 
 /* A compiler is built in the slot's checkout even for the failing end: only its prefix must last.
  */
-static char *checkout_path(const Lanes *lanes, Lane lane) {
-    lane.home &= subject_moves_suite(lanes->subject);
-    return lane_path(lanes, lane, "checkout");
+static char *checkout_path(const Workspaces *workspaces, Workspace workspace) {
+    workspace.is_failing_end &= candidates_moves_suite(workspaces->candidates);
+    return workspace_path(workspaces, workspace, "checkout");
 }
 
 static bool switch_to(const Checkout *checkout, const Point *point, git_oid *commit, Setup *setup,
@@ -123,12 +126,12 @@ static bool switch_to(const Checkout *checkout, const Point *point, git_oid *com
            (setup->conflicts.count || checkout_switch(checkout, commit, gaps, error));
 }
 
-static void hear_of_gaps(Lanes *lanes, Setup *setup, const CheckoutGaps *gaps) {
+static void note_gaps(Workspaces *workspaces, Setup *setup, const CheckoutGaps *gaps) {
     vec_each (path, &gaps->empty) {
         char *note = str_format("The submodule %s is not cloned, so it was empty in every probe; "
                                 "`git submodule update --init --recursive` clones it.",
                                 *path);
-        strlist_add_once(&lanes->notes, note);
+        strlist_add_once(&workspaces->notes, note);
         free(note);
     }
     if (setup->conflicts.count) {
@@ -141,20 +144,21 @@ static void hear_of_gaps(Lanes *lanes, Setup *setup, const CheckoutGaps *gaps) {
 }
 
 /* `commit` becomes what was checked out, which for a revert is a new commit. */
-static bool check_out(Lanes *lanes, const Point *point, git_oid *commit, Setup *setup) {
-    const Subject *subject = lanes->subject;
-    Error *error = lanes->run->error;
+static bool check_out(Workspaces *workspaces, const Point *point, git_oid *commit, Setup *setup) {
+    const Candidates *candidates = workspaces->candidates;
+    Error *error = workspaces->run->error;
     /* Carried files have no times that would tell a build of their change. */
-    char *purpose = str_format("%s %s", lanes->cache.recipe.hex, lanes->command.files.hex);
-    char *inner = subject->outer ? path_join(setup->checkout, subject->inner_path) : NULL;
-    Checkout outer = {subject->outer, setup->checkout, purpose, subject->inner_path},
-             own = {subject->repo, inner ? inner : setup->checkout, purpose, NULL};
+    char *purpose =
+        str_format("%s %s", workspaces->cache.recipe.hex, workspaces->command.files.hex);
+    char *inner = candidates->outer ? path_join(setup->checkout, candidates->inner_path) : NULL;
+    Checkout outer = {candidates->outer, setup->checkout, purpose, candidates->inner_path},
+             own = {candidates->repo, inner ? inner : setup->checkout, purpose, NULL};
     CheckoutGaps gaps = {0};
-    bool done = (!inner || checkout_switch(&outer, &subject->outer_commit, &gaps, error)) &&
+    bool done = (!inner || checkout_switch(&outer, &candidates->outer_commit, &gaps, error)) &&
                 switch_to(&own, point, commit, setup, &gaps, error) &&
-                script_carry(&lanes->command, setup->checkout, error) &&
-                script_carry(&lanes->recipe, setup->checkout, error);
-    hear_of_gaps(lanes, setup, &gaps);
+                script_carry(&workspaces->command, setup->checkout, error) &&
+                script_carry(&workspaces->recipe, setup->checkout, error);
+    note_gaps(workspaces, setup, &gaps);
     checkout_gaps_free(&gaps);
     free(inner);
     free(purpose);
@@ -163,27 +167,27 @@ static bool check_out(Lanes *lanes, const Point *point, git_oid *commit, Setup *
     return done && !setup->note;
 }
 
-bool lanes_mark_busy(const Lanes *lanes, const Setup *setup, bool busy) {
+bool workspaces_mark_busy(const Workspaces *workspaces, const Setup *setup, bool busy) {
     if (!setup->checkout)
         return true;
-    const Subject *subject = lanes->subject;
-    Error *error = lanes->run->error;
-    char *inner = subject->outer ? path_join(setup->checkout, subject->inner_path) : NULL;
+    const Candidates *candidates = workspaces->candidates;
+    Error *error = workspaces->run->error;
+    char *inner = candidates->outer ? path_join(setup->checkout, candidates->inner_path) : NULL;
     bool marked = checkout_mark_busy(setup->checkout, busy, error) &&
                   (!inner || checkout_mark_busy(inner, busy, error));
     free(inner);
     return marked;
 }
 
-bool lanes_park(Lanes *lanes, Lane lane, const Point *point) {
-    Setup setup = {.checkout = checkout_path(lanes, lane)};
-    bool parked = check_out(lanes, point, &(git_oid){0}, &setup);
-    setup_free(lanes, &setup);
-    return parked;
+bool workspaces_check_out(Workspaces *workspaces, Workspace workspace, const Point *point) {
+    Setup setup = {.checkout = checkout_path(workspaces, workspace)};
+    bool checked_out = check_out(workspaces, point, &(git_oid){0}, &setup);
+    setup_free(workspaces, &setup);
+    return checked_out;
 }
 
-/* Each path in the user's repository that the commit has too. The rest, such as a compiler or a
- * filter that is not tracked, stay the user's. */
+/* Moves each path in the user's repository that the commit has too. The rest, such as a compiler or
+ * a filter that is not tracked, stay the user's. */
 static char *point_at_checkout(const char *argument, const char *top, const char *checkout) {
     Text out = {0};
     for (const char *at; (at = strstr(argument, top));) {
@@ -200,8 +204,8 @@ static char *point_at_checkout(const char *argument, const char *top, const char
     return text_take(&out);
 }
 
-static void move_to_checkout(SuiteSpec *spec, const Subject *subject, const char *checkout) {
-    const char *top = subject_root(subject)->top;
+static void move_to_checkout(SuiteSpec *spec, const Candidates *candidates, const char *checkout) {
+    const char *top = candidates_root(candidates)->top;
     if (spec->command) {
         str_set(&spec->source, str_dup(checkout));
         return;
@@ -212,13 +216,14 @@ static void move_to_checkout(SuiteSpec *spec, const Subject *subject, const char
         str_set(argument, point_at_checkout(*argument, top, checkout));
 }
 
-static SuiteSpec spec_for(const Lanes *lanes, Lane lane, const char *checkout, const char *prefix) {
-    SuiteSpec spec = suite_spec_copy(lanes->spec);
+static SuiteSpec spec_for(const Workspaces *workspaces, Workspace workspace, const char *checkout,
+                          const char *prefix) {
+    SuiteSpec spec = suite_spec_copy(workspaces->spec);
     str_set(&spec.build, NULL);
     spec.as_found = false;
-    str_set(&spec.work, lane_path(lanes, lane, spec.kind->name));
-    if (checkout && (spec.command || subject_moves_suite(lanes->subject)))
-        move_to_checkout(&spec, lanes->subject, checkout);
+    str_set(&spec.work, workspace_path(workspaces, workspace, spec.kind->name));
+    if (checkout && (spec.command || candidates_moves_suite(workspaces->candidates)))
+        move_to_checkout(&spec, workspaces->candidates, checkout);
     if (checkout)
         unset_git_variables(&spec.env);
     if (prefix)
@@ -228,25 +233,24 @@ static SuiteSpec spec_for(const Lanes *lanes, Lane lane, const char *checkout, c
     return spec;
 }
 
-/* None unless all that is sought are compiles, whose commands owe nothing to other categories. */
-static StrList focus_of(const cJSON *sought) {
+/* The categories that are enough to configure. There are none unless every sought finding is a
+ * compile, since only a compile's command does not depend on the other categories. */
+static StrList focus_of(const FindingRefs *sought) {
     StrList focus = {0};
-    json_each (finding, sought) {
-        const cJSON *category = json_first(json_get(finding, "categories"));
-        if (!category || !str_equal(json_text(finding, "stage"), "compile") ||
-            json_flag(finding, "together")) {
+    vec_each_pointer (finding, sought) {
+        if (!finding->categories.count || finding->stage != STAGE_COMPILE || finding->together) {
             strlist_free(&focus);
             break;
         }
-        strlist_add(&focus, category->valuestring);
+        strlist_add(&focus, finding->categories.items[0]);
     }
     return focus;
 }
 
-static bool has_targets(Suite *suite, const cJSON *sought) {
+static bool has_targets(Suite *suite, const FindingRefs *sought) {
     bool all = true;
-    json_each (finding, sought) {
-        StrList files = suite->spec.kind->dependencies(suite, json_text_or(finding, "target", ""));
+    vec_each_pointer (finding, sought) {
+        StrList files = suite->spec.kind->dependencies(suite, str_or(finding->target, ""));
         all = all && files.count;
         strlist_free(&files);
     }
@@ -254,8 +258,8 @@ static bool has_targets(Suite *suite, const cJSON *sought) {
 }
 
 /* What is missing from a part of the suite may be elsewhere in it, so then the whole is opened. */
-static Suite *open_focused(Task *task, Run *run, SuiteSpec *spec, const cJSON *sought) {
-    spec->focus = focus_of(spec->kind->builds ? sought : NULL);
+static Suite *open_focused(Task *task, Run *run, SuiteSpec *spec, const FindingRefs *sought) {
+    spec->focus = spec->kind->builds && sought ? focus_of(sought) : (StrList){0};
     Verdict verdict = {0};
     Suite *suite = spec->focus.count ? probe_open(task, run, spec, &verdict) : NULL;
     verdict_free(&verdict);
@@ -266,49 +270,51 @@ static Suite *open_focused(Task *task, Run *run, SuiteSpec *spec, const cJSON *s
     return NULL;
 }
 
-static void open_suite(Task *task, Lanes *lanes, Lane lane, const char *prefix, Setup *setup) {
-    SuiteSpec spec = spec_for(lanes, lane, setup->checkout, prefix);
+static void open_suite(Task *task, Workspaces *workspaces, Workspace workspace, const char *prefix,
+                       Setup *setup) {
+    SuiteSpec spec = spec_for(workspaces, workspace, setup->checkout, prefix);
     if (!path_is_folder(spec.source)) {
         setup->verdict.outcome = OUTCOME_PASS;
         setup->note = str_dup("the suite does not exist there");
-    } else if (!(setup->suite = open_focused(task, lanes->run, &spec, lane.sought))) {
-        setup->suite = probe_open(task, lanes->run, &spec, &setup->verdict);
+    } else if (!(setup->suite = open_focused(task, workspaces->run, &spec, workspace.sought))) {
+        setup->suite = probe_open(task, workspaces->run, &spec, &setup->verdict);
     }
     suite_spec_free(&spec);
 }
 
-static bool is_installed(const Lanes *lanes, const Point *point) {
-    char *entry = toolchain_cache_entry(&lanes->cache, commit_name(&point->commit).text);
-    bool installed = toolchain_cache_status(&lanes->cache, entry) == TOOLCHAIN_INSTALLED;
+static bool is_installed(const Workspaces *workspaces, const Point *point) {
+    char *entry = toolchain_cache_entry(&workspaces->cache, commit_name(&point->commit).text);
+    bool installed = toolchain_cache_status(&workspaces->cache, entry) == TOOLCHAIN_INSTALLED;
     free(entry);
     return installed;
 }
 
-Setup lanes_set_up(Task *task, Lanes *lanes, Lane lane, const Point *point) {
+Setup workspaces_set_up(Task *task, Workspaces *workspaces, Workspace workspace,
+                        const Point *point) {
     Setup setup = {.commit = point->commit};
-    bool builds_compiler = lanes->run->options->toolchain_build;
+    bool builds_compiler = workspaces->candidates->settings->toolchain_build;
     git_oid commit = point->commit;
-    bool needs_files =
-        lanes->subject->repo && (!builds_compiler || lanes->spec->command ||
-                                 !git_oid_is_zero(&point->reverted) || !is_installed(lanes, point));
+    bool needs_files = workspaces->candidates->repo &&
+                       (!builds_compiler || workspaces->spec->command ||
+                        !git_oid_is_zero(&point->reverted) || !is_installed(workspaces, point));
     if (needs_files) {
-        setup.checkout = checkout_path(lanes, lane);
-        if (!check_out(lanes, point, &commit, &setup))
+        setup.checkout = checkout_path(workspaces, workspace);
+        if (!check_out(workspaces, point, &commit, &setup))
             return setup;
     }
     if (!builds_compiler) {
-        open_suite(task, lanes, lane, point->prefix, &setup);
-    } else if (recipe_install(task, lanes, &commit, &setup)) {
-        char *prefix = toolchain_cache_prefix(&lanes->cache, setup.entry);
-        open_suite(task, lanes, lane, prefix, &setup);
+        open_suite(task, workspaces, workspace, point->prefix, &setup);
+    } else if (recipe_install(task, workspaces, &commit, &setup)) {
+        char *prefix = toolchain_cache_prefix(&workspaces->cache, setup.entry);
+        open_suite(task, workspaces, workspace, prefix, &setup);
         free(prefix);
     }
     return setup;
 }
 
-void setup_free(Lanes *lanes, Setup *setup) {
+void setup_free(Workspaces *workspaces, Setup *setup) {
     if (setup->entry)
-        toolchain_cache_release(&lanes->cache, setup->entry);
+        toolchain_cache_release(&workspaces->cache, setup->entry);
     suite_free(setup->suite);
     verdict_free(&setup->verdict);
     strlist_free(&setup->conflicts);

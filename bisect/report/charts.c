@@ -74,10 +74,9 @@ static ProbeRefs last_probes(const Result *result, bool (*drawn)(const ProbeSumm
 static void open_probe(Text *out, const ProbeSummary *probe, size_t number, int top) {
     OutcomeStyle style = style_of(probe);
     const char *candidate = str_or(probe->candidate, "");
-    markup_printf(out, "<g class=\"probe %s\"><title>%s %s %s (%s)</title>", style.css_class, style.words,
-                  candidate, str_or(probe->subject, ""),
-                  probe->reused ? "known"
-                                             : duration_show(probe->seconds).text);
+    markup_printf(out, "<g class=\"probe %s\"><title>%s %s %s (%s)</title>", style.css_class,
+                  style.words, candidate, str_or(probe->subject, ""),
+                  probe->reused ? "known" : duration_show(probe->seconds).text);
     text_printf(out, "<text x=\"24\" y=\"%d\" class=\"end\">%zu</text><text x=\"32\" y=\"%d\">",
                 top + ROW - 4, number, top + ROW - 4);
     markup_printf(out, "<tspan class=\"ink\">%s %s</tspan> %s</text>", style.mark, style.words,
@@ -180,7 +179,8 @@ static void put_range_ends(Text *out, const SearchedRange *range) {
     }
 }
 
-static void put_culprit_lines(Text *out, const Result *result, const ProbeRefs *probes, size_t last) {
+static void put_culprit_lines(Text *out, const Result *result, const ProbeRefs *probes,
+                              size_t last) {
     Map culprits = {0};
     vec_each_pointer (finding, &result->findings)
         if (finding_culprit(finding))
@@ -202,7 +202,8 @@ void chart_history_search(Text *out, const Result *result) {
         open_section(out, result, "Along the range");
         open_picture(out, ROW * ((int)probes.count + 1) + 4,
                      "Where in the range each probe lay, and whether it passed");
-        if (result->range) put_range_ends(out, result->range);
+        if (result->range)
+            put_range_ends(out, result->range);
         put_culprit_lines(out, result, &probes, last);
         for (size_t i = 0; i < probes.count; i++) {
             int top = ROW * ((int)i + 1) + 4;
@@ -233,8 +234,7 @@ static int slowest_first(const void *left, const void *right) {
 }
 
 static void put_bar(Text *out, const Category *category, double longest) {
-    double build = category->build_seconds,
-           test = category->test_seconds;
+    double build = category->build_seconds, test = category->test_seconds;
     markup_printf(out, "<tr><th scope=\"row\"><code>%s</code></th><td>%s</td><td>%s</td>",
                   str_or(category->name, ""), build > 0 ? duration_show(build).text : "",
                   test > 0 ? duration_show(test).text : "");

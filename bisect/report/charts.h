@@ -2,8 +2,8 @@
  * never carries a meaning alone: there is always a mark or a word too. */
 #pragma once
 
-#include "bisect/result/result.h"
 #include "base/text.h"
+#include "bisect/result/result.h"
 
 /* Every category's status, by configuration under a matrix. */
 void chart_grid(Text *out, const Result *result);

@@ -12,7 +12,6 @@
 #include "bisect/report/lit.h"
 #include "bisect/report/report.h"
 
-
 struct ReportFormat {
     char *(*write)(const Result *result);
     Syntax syntax;

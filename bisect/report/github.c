@@ -4,7 +4,6 @@
 #include "bisect/report/formats.h"
 #include "bisect/report/outline.h"
 
-
 typedef struct {
     const char *level, *title, *message;
     const char *file; /* may be NULL */
@@ -86,11 +85,10 @@ static void annotate_cause(Text *out, const Result *result, const Cause *cause) 
 
 static void annotate_problems(Text *out, const FileUpdate *file) {
     vec_each_pointer (problem, &file->problems) {
-        char *message = str_format("%s\n%s", str_or(problem->message, ""),
-                                   str_or(problem->fix, ""));
-        put_annotation(out,
-                       &(Annotation){"warning", "Exclude file", message, file->path,
-                                     .line = problem->line});
+        char *message =
+            str_format("%s\n%s", str_or(problem->message, ""), str_or(problem->fix, ""));
+        put_annotation(out, &(Annotation){"warning", "Exclude file", message, file->path,
+                                          .line = problem->line});
         free(message);
     }
 }
@@ -109,8 +107,9 @@ static void annotate_answer(Text *out, const Result *result) {
         text_printf(&message, "\n%s\n", body);
         free(body);
     }
-    put_annotation(out, &(Annotation){(result->status == RESULT_INCONCLUSIVE) ? "warning" : "notice",
-                                      "ctsbisect", .message = text_view(&message)});
+    put_annotation(out,
+                   &(Annotation){(result->status == RESULT_INCONCLUSIVE) ? "warning" : "notice",
+                                 "ctsbisect", .message = text_view(&message)});
     text_free(&message);
     document_free(&document);
 }

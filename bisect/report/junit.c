@@ -5,7 +5,6 @@
 #include "bisect/report/formats.h"
 #include "bisect/report/outline.h"
 
-
 typedef enum { CASE_PASSED, CASE_FAILURE, CASE_ERROR, CASE_SKIPPED, CASE_KINDS } CaseKind;
 
 typedef struct {
@@ -61,8 +60,7 @@ static void add_failed_case(TestSuite *suite, TestCase test, const FindingRefs *
 static void add_category(TestSuite *suite, const Category *category, const Map *findings) {
     CategoryStatus status = category->status ? category->status : CATEGORY_UNTRIED;
     TestCase test = {.name = str_or(category->name, "?"),
-                     .seconds = category->build_seconds +
-                                category->test_seconds,
+                     .seconds = category->build_seconds + category->test_seconds,
                      .kind = CASE_FAILURE,
                      .message = CATEGORY_STATUS_NAMES[status]};
     const FindingRefs *own = map_get(findings, test.name);
@@ -113,8 +111,7 @@ static void add_file(TestSuite *suite, const FileUpdate *file) {
     vec_each_pointer (problem, &file->problems) {
         char *place = str_format("%s:%zu", path, problem->line);
         add_case(suite, &(TestCase){place, .kind = CASE_FAILURE,
-                                    .message = str_or(problem->message, ""),
-                                    .body = problem->fix});
+                                    .message = str_or(problem->message, ""), .body = problem->fix});
         free(place);
     }
 }

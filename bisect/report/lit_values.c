@@ -7,7 +7,6 @@
 
 #include "base/str.h"
 
-
 bool lit_fails_steadily(const FindingRefs *findings) {
     return findings && str_equal(findings->items[0]->lit, "FAIL") && !findings->items[0]->flaky;
 }
@@ -110,7 +109,6 @@ void outline_lit(Document *document, const Result *result) {
     Section *section = document_add(document, TONE_PLAIN, "Marks to add to the tests");
     strlist_add_words(&section_add(section, BLOCK_COLUMNS, NULL)->items, "test", "line", NULL);
     vec_each_pointer (mark, &result->marks)
-        strlist_add_words(
-            &section_add(section, BLOCK_ROW, NULL)->items, str_or(mark->test, "?"),
-            str_or(mark->line, "(no feature tells the configurations apart)"), NULL);
+        strlist_add_words(&section_add(section, BLOCK_ROW, NULL)->items, str_or(mark->test, "?"),
+                          str_or(mark->line, "(no feature tells the configurations apart)"), NULL);
 }

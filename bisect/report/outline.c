@@ -53,10 +53,9 @@ static void add_probe(Section *section, const ProbeSummary *probe, const Detail 
     Block *row = section_add(section, BLOCK_ROW, NULL);
     row->tone = tone_of_outcome(probe->outcome);
     strlist_take(&row->items, str_format("%.*s", short_id_length(candidate), candidate));
-    strlist_take(&row->items, probe->placed
-                                  ? str_format("%zu", probe->position)
-                                  : str_dup("-"));
-    strlist_add(&row->items, row->tone == TONE_DOUBT ? "cannot tell" : OUTCOME_NAMES[probe->outcome]);
+    strlist_take(&row->items, probe->placed ? str_format("%zu", probe->position) : str_dup("-"));
+    strlist_add(&row->items,
+                row->tone == TONE_DOUBT ? "cannot tell" : OUTCOME_NAMES[probe->outcome]);
     if (probe->reused)
         strlist_add(&row->items, "known");
     else
@@ -74,8 +73,8 @@ static void outline_one_search(Document *document, const Result *result, const D
     size_t count = result->probes.count, skipped = count > detail->rows ? count - detail->rows : 0;
     Section *section = document_add(document, TONE_PLAIN, "The search");
     section->aside = str_format("%s over %s, %.*s..%.*s", counted(count, "probe").text,
-                                counted(range->count, noun).text, short_id_length(good),
-                                good, short_id_length(bad), bad);
+                                counted(range->count, noun).text, short_id_length(good), good,
+                                short_id_length(bad), bad);
     if (result->configuration)
         section_say(section, BLOCK_NAMES, "on", "%s", result->configuration);
     if (skipped)
@@ -102,8 +101,8 @@ static char *describe_change(const Finding *finding, const Result *result) {
     char *names = finding_categories(finding, result);
     const char *configuration = finding->configuration;
     char *change =
-        str_format("%s%s%s%s%s", str_or(finding->class, "unknown"), *names ? " in " : "",
-                   names, configuration ? " on " : "", configuration ? configuration : "");
+        str_format("%s%s%s%s%s", str_or(finding->class, "unknown"), *names ? " in " : "", names,
+                   configuration ? " on " : "", configuration ? configuration : "");
     free(names);
     return change;
 }

@@ -15,10 +15,10 @@ typedef struct {
     BlockKind kind;
 } Member;
 
-#define MEMBER(name, label, kind)                                                                  \
-    (Member) {                                                                                     \
+#define MEMBER(name, label, kind)                                                                    \
+    (Member) {                                                                                       \
         offsetof(Finding, name), _Generic(((Finding *)0)->name, StrList : true, char * : false),   \
-            label, kind                                                                            \
+            label, kind \
     }
 
 /* Gathers strings in the order met, each once. */
@@ -38,7 +38,7 @@ static void gather_all(Gathered *gathered, const StrList *texts) {
 }
 
 static void add_gathered(Section *section, BlockKind kind, const char *label, Gathered *gathered,
-                          size_t most) {
+                         size_t most) {
     section_take_list(section, kind, label, &gathered->list, most);
     map_free(&gathered->seen, NULL);
 }
@@ -78,7 +78,7 @@ static char *describe_kind(const Cause *cause) {
 }
 
 static void add_categories(Section *section, const Result *result, const Cause *cause,
-                            const Detail *detail) {
+                           const Detail *detail) {
     Gathered alone = {0}, together = {0};
     vec_each (finding, &cause->findings) {
         const StrList *names = &(*finding)->categories;
@@ -94,7 +94,7 @@ static void add_categories(Section *section, const Result *result, const Cause *
         section_say(section, BLOCK_PROSE, "blame", "No %s is to blame.", unit_noun(result));
     add_gathered(section, BLOCK_NAMES, "fails in", &alone, detail->items * NAMES_PER_ITEM);
     add_member(section, cause, MEMBER(affected, "seen in", BLOCK_NAMES),
-                detail->items * NAMES_PER_ITEM);
+               detail->items * NAMES_PER_ITEM);
     add_gathered(section, BLOCK_LITERALS, "together", &together, detail->items * 2);
     add_member(section, cause, MEMBER(configuration, "on", BLOCK_NAMES), SIZE_MAX);
 }
@@ -144,8 +144,7 @@ static void add_flakiness(Section *section, const Result *result, const Cause *c
             continue;
         char *names = finding_categories(*finding, result);
         strlist_take(&rates, str_format("%s failed in %zu of %s", *names ? names : "It",
-                                        flaky->failures,
-                                        counted(flaky->runs, "run").text));
+                                        flaky->failures, counted(flaky->runs, "run").text));
         free(names);
     }
     section_take_list(section, BLOCK_PROSE, "flaky", &rates, most);
@@ -166,7 +165,7 @@ static void add_commit(Section *section, const Culprit *culprit, const Detail *d
 }
 
 static void add_culprit(Section *section, const Result *result, const Cause *cause,
-                         const Detail *detail) {
+                        const Detail *detail) {
     const Finding *first = cause->findings.items[0];
     const char *culprit = finding_culprit(first);
     bool fix = result->range && result->range->find_fix;
@@ -179,8 +178,9 @@ static void add_culprit(Section *section, const Result *result, const Cause *cau
             ->tone = TONE_DOUBT;
     else
         add_member(section, cause, MEMBER(regression.candidates, "one of", BLOCK_LITERALS),
-                    detail->items * 4);
-    if (first->regression.culprit) add_commit(section, first->regression.culprit, detail);
+                   detail->items * 4);
+    if (first->regression.culprit)
+        add_commit(section, first->regression.culprit, detail);
 }
 
 static void add_logs(Section *section, const Cause *cause, size_t most) {
@@ -202,10 +202,8 @@ static void add_logs(Section *section, const Cause *cause, size_t most) {
 static void add_rules(Section *section, const Finding *finding) {
     StrList rules = {0};
     vec_each_pointer (rule, &finding->rules)
-        strlist_take(&rules,
-                     str_format("%s %s (priority %zu, line %zu)", str_or(rule->name, "?"),
-                                rule->won ? "won" : "lost",
-                                rule->priority, rule->line));
+        strlist_take(&rules, str_format("%s %s (priority %zu, line %zu)", str_or(rule->name, "?"),
+                                        rule->won ? "won" : "lost", rule->priority, rule->line));
     section_take_list(section, BLOCK_LITERALS, "rules", &rules, SIZE_MAX);
 }
 
@@ -226,19 +224,17 @@ static void add_commands(Section *section, const Cause *cause, size_t most) {
     add_member(section, cause, MEMBER(narrow.reduced, "reduced", BLOCK_LITERALS), most);
     Gathered filters = {0};
     vec_each (finding, &cause->findings) {
-        char *word =
-            (*finding)->narrow.filter ? str_shell_word((*finding)->narrow.filter) : NULL;
+        char *word = (*finding)->narrow.filter ? str_shell_word((*finding)->narrow.filter) : NULL;
         gather(&filters, word);
         free(word);
     }
     add_gathered(section, BLOCK_LITERALS, "passes with", &filters, most);
     if (cause->findings.items[0]->run_line)
-        section_say(section, BLOCK_CODE, "sh", "%s",
-                    cause->findings.items[0]->run_line);
+        section_say(section, BLOCK_CODE, "sh", "%s", cause->findings.items[0]->run_line);
 }
 
 static void add_in_full(Section *section, const Result *result, const Cause *cause,
-                         const Detail *detail) {
+                        const Detail *detail) {
     const Finding *first = cause->findings.items[0];
     size_t most = command_is(result, "narrow") ? SIZE_MAX : detail->items;
     add_symbol(section, first, detail);
@@ -256,14 +252,13 @@ static void add_in_full(Section *section, const Result *result, const Cause *cau
     add_logs(section, cause, most);
     add_member(section, cause, MEMBER(reproduce, "reproduce", BLOCK_LITERALS), most);
     if (first->advice && !searches_history(result))
-        section_say(section, BLOCK_PROSE, "advice", "%s", first->advice)->tone =
-            TONE_QUIET;
+        section_say(section, BLOCK_PROSE, "advice", "%s", first->advice)->tone = TONE_QUIET;
     add_rules(section, first);
     add_excerpt(section, first, detail);
 }
 
 static void add_in_brief(Section *section, const Result *result, const Cause *cause,
-                          const Detail *detail) {
+                         const Detail *detail) {
     add_categories(section, result, cause, detail);
     if (cause->findings.items[0]->reproduce)
         add_member(section, cause, MEMBER(reproduce, "reproduce", BLOCK_LITERALS), 1);
@@ -274,8 +269,7 @@ static void add_in_brief(Section *section, const Result *result, const Cause *ca
 void outline_cause(Document *document, const Result *result, const Cause *cause,
                    const Detail *detail) {
     const Finding *first = cause->findings.items[0];
-    Section *section =
-        document_add(document, TONE_BAD, "%s", str_or(first->class, "unknown"));
+    Section *section = document_add(document, TONE_BAD, "%s", str_or(first->class, "unknown"));
     section->number = cause->number;
     section->aside = describe_kind(cause);
     if (*str_or(first->message, "")) {
@@ -283,8 +277,7 @@ void outline_cause(Document *document, const Result *result, const Cause *cause,
         section_clip(section, detail->longest);
     }
     /* What a search of its own found, or --explain asked for, is never cut short. */
-    bool asked_for = searches_history(result) || command_is(result, "narrow") ||
-                     first->rules.count;
+    bool asked_for = searches_history(result) || command_is(result, "narrow") || first->rules.count;
     if (cause->number <= detail->causes || asked_for)
         add_in_full(section, result, cause, detail);
     else

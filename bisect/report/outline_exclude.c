@@ -4,7 +4,6 @@
 #include "base/str.h"
 #include "bisect/report/outline.h"
 
-
 static void add_trust(Section *section, const Result *result) {
     bool built_only = result->ran != FLAG_TRUE && str_equal(unit_noun(result), "category");
     if (!result->verified)
@@ -34,16 +33,16 @@ static char *describe_failure(const Finding *finding, const char *name) {
         if (!str_equal(other, name))
             strlist_add(&others, other);
     char *partners = strlist_join(&others, ", ");
-    char *failure = str_format("%s%s%s%s", str_or(finding->class, "unknown"),
-                               finding->flaky ? ", flaky" : "",
-                               others.count ? ", only together with " : "", partners);
+    char *failure =
+        str_format("%s%s%s%s", str_or(finding->class, "unknown"), finding->flaky ? ", flaky" : "",
+                   others.count ? ", only together with " : "", partners);
     free(partners);
     strlist_free(&others);
     return failure;
 }
 
 static void add_reasons(Section *section, const Result *result, const StrList *names,
-                         const Detail *detail) {
+                        const Detail *detail) {
     Map findings = findings_by_category(result);
     strlist_add_words(&section_add(section, BLOCK_COLUMNS, NULL)->items, unit_noun(result), "why",
                       "key line", NULL);
@@ -90,8 +89,7 @@ void outline_exclude_list(Document *document, const Result *result, const Detail
     ResultRefs parts = configurations_of(result);
     vec_each (part, &parts)
         outline_one_list(document, *part,
-                         *part == result ? NULL : str_or((*part)->configuration, "?"),
-                         detail);
+                         *part == result ? NULL : str_or((*part)->configuration, "?"), detail);
     vec_free(&parts);
 }
 

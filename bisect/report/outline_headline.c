@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "bisect/report/outline.h"
 
-
 typedef struct {
     size_t all, passed, failed, untried;
 } Tally;
@@ -116,12 +115,10 @@ static char *describe_run(const Result *result) {
     if (configurations)
         strlist_add(&parts, counted(configurations, "configuration").text);
     if (shard)
-        strlist_take(&parts, str_format("shard %zu of %zu", shard->index,
-                                        shard->count));
+        strlist_take(&parts, str_format("shard %zu of %zu", shard->index, shard->count));
     add_tally(&parts, result);
     if (result->seconds > 0 && !command_is(result, "list"))
-        strlist_take(&parts,
-                     str_format("took %s", duration_show(result->seconds).text));
+        strlist_take(&parts, str_format("took %s", duration_show(result->seconds).text));
     char *joined = parts.count ? strlist_join(&parts, ", ") : NULL;
     strlist_free(&parts);
     return joined;

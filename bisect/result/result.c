@@ -68,7 +68,8 @@ void result_clear_next(Result *result) {
 
 bool result_lists_categories(const Result *result) {
     bool about_categories = str_equal(result->command, "categories") ||
-                       str_equal(result->command, "exclude") || str_equal(result->command, "list");
+                            str_equal(result->command, "exclude") ||
+                            str_equal(result->command, "list");
     return result->categories.count || (result->suite && about_categories);
 }
 

@@ -273,7 +273,7 @@ HistoryAnswer history_search_answer(HistorySearch *search, size_t failure) {
         .status = bounds->status,
         .culprit = bounds->culprit,
         .likeliest = HISTORY_NONE,
-        .witness = bounds->oldest_changed,
+        .boundary = bounds->oldest_changed,
         .confidence = 1,
         .rate = 1,
         .came_and_went = bounds->came_and_went,

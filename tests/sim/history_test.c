@@ -23,7 +23,7 @@ static void expect_range(PlantedHistory *history, size_t first, size_t last) {
     assert_int_equal(answer.status, first == last ? HISTORY_FOUND : HISTORY_UNTESTABLE);
     assert_int_equal(answer.candidates.count, last - first + 1);
     assert_int_equal(answer.candidates.items[0], first);
-    assert_int_equal(answer.witness, last);
+    assert_int_equal(answer.boundary, last);
     history_answer_free(&answer);
 }
 
@@ -158,12 +158,12 @@ static void scattered_untestables_hide_nothing(void **state) {
     }
 }
 
-/* What is left of the witness's ancestors once every one that can be tested has been. */
+/* What is left of the boundary's ancestors once every one that can be tested has been. */
 static Bitset *all_that_is_left(const PlantedHistory *history, const Bitset *closed,
-                                size_t witness) {
-    Bitset *ancestors = planted_ancestors(history, witness), *left = bitset_copy(ancestors);
+                                size_t boundary) {
+    Bitset *ancestors = planted_ancestors(history, boundary), *left = bitset_copy(ancestors);
     bitset_each (at, ancestors) {
-        if (at == witness || bitset_has(closed, at))
+        if (at == boundary || bitset_has(closed, at))
             continue;
         assert_false(bitset_has(history->faults.items[0].present, at));
         Bitset *cleared = planted_ancestors(history, at);
@@ -188,7 +188,7 @@ static void skipped_are_never_probed(void **state) {
         HistoryAnswer answer = planted_solve(&history);
         bitset_each (at, skipped)
             assert_int_equal(history.runs[at], 0);
-        Bitset *left = all_that_is_left(&history, skipped, answer.witness);
+        Bitset *left = all_that_is_left(&history, skipped, answer.boundary);
         vec_each (candidate, &answer.candidates) {
             assert_true(bitset_has(left, *candidate));
             guilty += *candidate == culprit;
