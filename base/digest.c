@@ -5,10 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-Digester digester_new(void) {
-    return (Digester){0};
-}
-
 /* libgit2 hashes whole buffers only, so each piece's hash is chained to the last. */
 static void add_bytes(Digester *digester, const void *bytes, size_t length) {
     enum { SIZE = sizeof digester->chain };
@@ -21,35 +17,27 @@ static void add_bytes(Digester *digester, const void *bytes, size_t length) {
     memcpy(digester->chain, hash.id, SIZE);
 }
 
-void digester_add(Digester *digester, const char *field) {
+static void add_text(Digester *digester, const char *field) {
     add_bytes(digester, field ? field : "", field ? strlen(field) + 1 : 0);
 }
 
-void digester_add_list(Digester *digester, const StrList *fields) {
-    digester_add_number(digester, (long long)fields->count);
-    vec_each (field, fields)
-        digester_add(digester, *field);
-}
-
-void digester_add_number(Digester *digester, long long number) {
+static void add_number(Digester *digester, long long number) {
     add_bytes(digester, &number, sizeof number);
 }
 
-bool digester_add_contents(Digester *digester, const char *path) {
+static void add_contents(Digester *digester, const char *path) {
     FILE *file = fopen(path, "rbe");
     char block[1 << 14];
     for (size_t got; file && (got = fread(block, 1, sizeof block, file));)
         add_bytes(digester, block, got);
-    bool read = file && !ferror(file);
     if (file)
         fclose(file);
-    digester_add(digester, NULL);
-    return read;
+    add_text(digester, NULL);
 }
 
-void digester_add_identity(Digester *digester, const char *path) {
+static void add_identity(Digester *digester, const char *path) {
     struct stat status;
-    digester_add(digester, path);
+    add_text(digester, path);
     if (stat(path, &status) != 0)
         return;
     const long long fields[] = {status.st_size,        (long long)status.st_ino,
@@ -95,19 +83,19 @@ KeyPart key_if(bool condition, KeyPart part) {
 
 static void add_part(Digester *digester, const KeyPart *part, const char *text) {
     if (part->kind == KEY_TEXT)
-        digester_add(digester, text);
+        add_text(digester, text);
     else if (part->kind == KEY_NUMBER)
-        digester_add_number(digester, part->number);
+        add_number(digester, part->number);
     else if (part->kind == KEY_CONTENTS)
-        digester_add_contents(digester, text);
+        add_contents(digester, text);
     else if (part->kind == KEY_IDENTITY)
-        digester_add_identity(digester, text);
+        add_identity(digester, text);
 }
 
 void digester_add_parts(Digester *digester, const KeyPart *parts, size_t count) {
     for (const KeyPart *part = parts; part < parts + count; part++) {
         if (part->counted)
-            digester_add_number(digester, (long long)part->list->count);
+            add_number(digester, (long long)part->list->count);
         if (!part->list)
             add_part(digester, part, part->text);
         for (size_t i = 0; part->list && i < part->list->count; i++)

@@ -51,11 +51,3 @@ typedef struct {
 #define DIGEST_ADD(digester, ...) digester_add_parts(digester, KEY_PARTS(__VA_ARGS__))
 void digester_add_parts(Digester *digester, const KeyPart *parts, size_t count);
 Digest digester_finish(Digester *digester);
-
-Digester digester_new(void);
-void digester_add(Digester *digester, const char *field);
-void digester_add_list(Digester *digester, const StrList *fields);
-void digester_add_number(Digester *digester, long long number);
-/* False if the file cannot be read. */
-bool digester_add_contents(Digester *digester, const char *path);
-void digester_add_identity(Digester *digester, const char *path);

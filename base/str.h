@@ -14,6 +14,10 @@ char *str_replace(const char *text, const char *old, const char *with) NEVER_NUL
 /* Frees *slot and stores `owned` there. */
 void str_set(char **slot, char *owned);
 
+static inline const char *str_or(const char *text, const char *fallback) {
+    return text ? text : fallback;
+}
+
 /* Either may be NULL. */
 bool str_equal(const char *left, const char *right);
 bool str_starts(const char *text, const char *prefix);

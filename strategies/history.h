@@ -78,7 +78,7 @@ typedef struct {
     HistoryStatus status;
     size_t culprit;   /* HISTORY_NONE unless FOUND */
     size_t likeliest; /* the best guess among `candidates`, or HISTORY_NONE */
-    size_t boundary;   /* the oldest that bounds `candidates` by failing (with find_fix: passing) */
+    size_t boundary;  /* the oldest that bounds `candidates` by failing (with find_fix: passing) */
     IndexList candidates; /* ascending; under `flaky` the fewest that reach the confidence */
     double confidence;    /* in the status and `candidates`; 1 unless passes may be luck */
     double rate;          /* how often it shows where it is present; 1 unless `flaky` */

@@ -113,8 +113,8 @@ void describe_shard(Result *result, const Run *run, const SuiteSettings *setting
     if (!suite->spec.command)
         sources_digest_contents(&digester, suite->spec.source);
     result->shard = mem_alloc(1, sizeof *result->shard);
-    *result->shard =
-        (Shard){settings->shard, settings->shard_count, str_dup(digester_finish(&digester).hex)};
+    *result->shard = (Shard){settings->shard, settings->shard_count,
+                             .inputs = str_dup(digester_finish(&digester).hex)};
 }
 
 /* Probes name units by their place among all the categories, so they are dropped too. */

@@ -103,8 +103,8 @@ static bool check_program(const Script *script, const Candidates *candidates, co
 /* Scripts count wherever they stand. Any other file may be a log that the command writes. */
 static void digest_outside_script(Digester *digester, const char *word, bool surely_script) {
     const char *home = getenv("HOME");
-    char *path = home && str_starts(word, "~/") ? path_join(is_failing_end, word + 2)
-                                                : path_find_program(word, NULL);
+    char *path =
+        home && str_starts(word, "~/") ? path_join(home, word + 2) : path_find_program(word, NULL);
     const char *file = path ? path : word;
     if ((surely_script || path_is_program(file)) && is_text(file))
         DIGEST_ADD(digester, key_contents(file));

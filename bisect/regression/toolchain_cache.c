@@ -74,9 +74,9 @@ ToolchainStatus toolchain_cache_status(const ToolchainCache *cache, const char *
     cJSON *mark = read_mark(cache, entry);
     char *prefix = toolchain_cache_prefix(cache, entry);
     ToolchainStatus status = TOOLCHAIN_ABSENT;
-    if (mark->failed)
+    if (json_flag(mark, "failed"))
         status = TOOLCHAIN_UNBUILDABLE;
-    else if (mark && str_equal(mark->files, installation_digest(prefix, false).hex))
+    else if (mark && str_equal(json_text(mark, "files"), installation_digest(prefix, false).hex))
         status = TOOLCHAIN_INSTALLED;
     free(prefix);
     cJSON_Delete(mark);

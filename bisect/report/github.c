@@ -1,6 +1,7 @@
 /* GitHub's annotations: a workflow command for each cause and for each problem of an exclude file,
  * then one for the answer. */
 #include "base/str.h"
+#include "base/text.h"
 #include "bisect/report/formats.h"
 #include "bisect/report/outline.h"
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/str.h"
+#include "base/text.h"
 #include "bisect/report/formats.h"
 #include "bisect/report/outline.h"
 

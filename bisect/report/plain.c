@@ -1,6 +1,7 @@
 /* The text report. Sentences and paths are never wrapped, so that they can be searched and copied.
  */
 #include "base/str.h"
+#include "base/text.h"
 #include "bisect/report/formats.h"
 #include "bisect/report/outline.h"
 

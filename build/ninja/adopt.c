@@ -28,9 +28,8 @@ static bool same_but_for_folder(const Adoption *adoption, const Edge *ours, cons
 }
 
 static bool same_contents(const char *left, const char *right) {
-    Digester one = digester_new(), other = digester_new();
-    return digester_add_contents(&one, left) && digester_add_contents(&other, right) &&
-           str_equal(digester_finish(&one).hex, digester_finish(&other).hex);
+    return path_exists(left) && path_exists(right) &&
+           str_equal(DIGEST(key_contents(left)).hex, DIGEST(key_contents(right)).hex);
 }
 
 /* Our name for a file that the donor's compile read, or NULL if ours differs. */

@@ -65,13 +65,13 @@ static bool prepare(Task *task, Suite *suite, const Observer *observer, Error *e
     Map programs = {0};
     StrList names = {0}, env = suite_run_env(suite);
     suite->ready = find_programs(suite, &programs, &names, error);
-    Digester digester = digester_new();
+    Digester digester = {0};
     vec_each (name, &names) {
         Unit *unit = suite_add_unit(suite, *name);
         unit->sources = 1;
         strlist_add(&unit->programs, map_get(&programs, *name));
         char *path = path_join(suite->spec.source, unit->programs.items[0]);
-        digester_add_identity(&digester, path);
+        DIGEST_ADD(&digester, key_identity(path));
         free(path);
     }
     suite->inputs = digester_finish(&digester);

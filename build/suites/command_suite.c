@@ -64,7 +64,7 @@ static void digest_scripts(Digester *digester, const SuiteSpec *spec) {
         if (!path_exists(path) && word == words.items)
             str_set(&path, path_find_program(*word, environment_get(&spec->env, "PATH")));
         if (path && (path_is_program(path) || str_ends(path, ".sh") || str_ends(path, ".py")))
-            digester_add_identity(digester, path);
+            DIGEST_ADD(digester, key_identity(path));
         free(path);
     }
     strlist_free(&words);
@@ -77,12 +77,11 @@ static bool prepare(Task *task, Suite *suite, const Observer *observer, Error *e
     if (spec->units_file && !list_units(suite, listing, error))
         return false;
     suite->description.command = str_dup(spec->command);
-    Digester digester = digester_new();
-    digester_add(&digester, spec->command);
-    digester_add(&digester, spec->source);
+    Digester digester = {0};
+    DIGEST_ADD(&digester, key_text(spec->command), key_text(spec->source));
     digest_scripts(&digester, spec);
     vec_each (unit, listing)
-        digester_add(&digester, suite->units.items[*unit].name);
+        DIGEST_ADD(&digester, key_text(suite->units.items[*unit].name));
     suite->inputs = digester_finish(&digester);
     StrList env = suite_run_env(suite);
     suite->runtime = runtime_digest(NULL, &env);

@@ -38,15 +38,19 @@ static void add_folder(Digester *digester, const char *folder, bool top, AddFile
     strlist_free(&names);
 }
 
+static void add_identity(Digester *digester, const char *path) {
+    DIGEST_ADD(digester, key_identity(path));
+}
+
 void sources_digest(Digester *digester, const char *root) {
-    add_folder(digester, root, true, digester_add_identity);
+    add_folder(digester, root, true, add_identity);
 }
 
 static void add_contents(Digester *digester, const char *path) {
     struct stat status;
-    digester_add(digester, path_name(path));
+    DIGEST_ADD(digester, key_text(path_name(path)));
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        digester_add_contents(digester, path);
+        DIGEST_ADD(digester, key_contents(path));
 }
 
 void sources_digest_contents(Digester *digester, const char *root) {

@@ -169,9 +169,7 @@ static bool ask_for_jobs(Discovery *discovery, const Invocation *invocation) {
     discovery->traced = summary != 0;
     discovery->inventory->unsettled |= !passed;
     if (passed) {
-        Digester digester = digester_new();
-        digester_add_list(&digester, &words);
-        add_answer(discovery, digester_finish(&digester).hex, summary);
+        add_answer(discovery, DIGEST(key_list(&words)).hex, summary);
     }
     bool sound = output != NULL;
     vec_each (file, &files)

@@ -20,7 +20,7 @@ static void add_folder(Digester *digester, const char *folder, const char *globs
     vec_each (name, &names) {
         char *path = path_join(folder, *name);
         if (matches_any(globs, *name))
-            digester_add_identity(digester, path);
+            DIGEST_ADD(digester, key_identity(path));
         free(path);
     }
     strlist_free(&names);
@@ -36,7 +36,7 @@ static StrList split_variable(const StrList *env, const char *name, const char *
 /* An .icd file holds the name of a driver's library. */
 static void add_opencl_driver(Digester *digester, const char *file) {
     char *library = str_ends(file, ".icd") ? file_contents(file, MEGABYTES(1)) : NULL;
-    digester_add_identity(digester, library ? str_trim(library) : file);
+    DIGEST_ADD(digester, key_identity(library ? str_trim(library) : file));
     free(library);
 }
 
@@ -71,7 +71,7 @@ static void add_toolchain_folders(const Toolchain *toolchain, StrList *folders) 
 }
 
 Digest runtime_digest(const Toolchain *toolchain, const StrList *env) {
-    Digester digester = digester_new();
+    Digester digester = {0};
     StrList folders = split_variable(env, "LD_LIBRARY_PATH", "");
     StrList preloaded = split_variable(env, "LD_PRELOAD", ""), system = {0}, kernel = {0};
     if (toolchain && toolchain->inventory)
@@ -83,9 +83,9 @@ Digest runtime_digest(const Toolchain *toolchain, const StrList *env) {
     vec_each (folder, &system)
         add_folder(&digester, *folder, DEVICE_LIBRARIES);
     vec_each (library, &preloaded)
-        digester_add_identity(&digester, *library);
+        DIGEST_ADD(&digester, key_identity(*library));
     vec_each (file, &kernel)
-        digester_add_contents(&digester, *file);
+        DIGEST_ADD(&digester, key_contents(*file));
     add_opencl_drivers(&digester, env);
     strlist_free(&kernel);
     strlist_free(&system);

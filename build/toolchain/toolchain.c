@@ -45,16 +45,15 @@ static void add_search_path(const StrList *env, const char *name, StrList *folde
 
 /* Changes with anything that could make a driver name other files. */
 static Digest circumstances(const Inspection *inspection, const Tools *tools) {
-    Digester digester = digester_new();
+    Digester digester = {0};
     StrList variables = environment_for_build(inspection->query->env), paths = {0};
-    digester_add_list(&digester, &variables);
+    DIGEST_ADD(&digester, key_list(&variables));
     vec_each (invocation, &inspection->invocations) {
-        digester_add_list(&digester, &invocation->words);
-        digester_add_list(&digester, &invocation->launchers);
+        DIGEST_ADD(&digester, key_list(&invocation->words), key_list(&invocation->launchers));
     }
     add_search_path(inspection->query->env, "PATH", &paths);
     add_search_path(inspection->query->env, "LD_LIBRARY_PATH", &paths);
-    digester_add_list(&digester, &paths);
+    DIGEST_ADD(&digester, key_list(&paths));
     vec_each (tool, tools) {
         if (tool_is_file(tool)) {
             strlist_add(&paths, tool->name);
@@ -63,7 +62,7 @@ static Digest circumstances(const Inspection *inspection, const Tools *tools) {
     }
     strlist_sort(&paths);
     vec_each (path, &paths)
-        digester_add_identity(&digester, *path);
+        DIGEST_ADD(&digester, key_identity(*path));
     strlist_free(&paths);
     strlist_free(&variables);
     return digester_finish(&digester);
@@ -92,10 +91,10 @@ static bool take_inventory(Task *task, Inspection *inspection, Error *error) {
 
 static Digest variables_digest(const StrList *env, Role role) {
     StrList variables = environment_for_build(env);
-    Digester digester = digester_new();
+    Digester digester = {0};
     vec_each (variable, &variables)
         if (role == ROLE_LINK || !matches_any("LIBRARY_PATH=* LD_RUN_PATH=*", *variable))
-            digester_add(&digester, *variable);
+            DIGEST_ADD(&digester, key_text(*variable));
     strlist_free(&variables);
     return digester_finish(&digester);
 }
@@ -163,15 +162,15 @@ static int64_t judge_role(Inspection *inspection, const Comparison *comparison, 
 }
 
 static Digest role_digest(const Inspection *inspection, Role role) {
-    Digester digester = digester_new();
+    Digester digester = {0};
     StrList files = {0};
     /* What a driver answers follows from its files, unless it is a script. */
     vec_each (tool, &inspection->inventory->tools)
         if (tool->role == role && (tool_is_file(tool) || file_starts_with(tool->driver, "#!")))
             strlist_take(&files, str_format("%s %" PRIx64, tool->name, tool->contents));
     strlist_sort(&files);
-    digester_add_list(&digester, &files);
-    digester_add(&digester, variables_digest(inspection->query->env, role).hex);
+    DIGEST_ADD(&digester, key_list(&files),
+               key_text(variables_digest(inspection->query->env, role).hex));
     strlist_free(&files);
     return digester_finish(&digester);
 }
@@ -179,10 +178,8 @@ static Digest role_digest(const Inspection *inspection, Role role) {
 static void describe_tools(const Inspection *inspection, Toolchain *toolchain) {
     const Inventory *inventory = inspection->inventory;
     Digest compilers = role_digest(inspection, ROLE_COMPILE);
-    Digester digester = digester_new();
-    digester_add(&digester, compilers.hex);
-    digester_add(&digester, role_digest(inspection, ROLE_LINK).hex);
-    toolchain->digest = digester_finish(&digester);
+    toolchain->digest =
+        DIGEST(key_text(compilers.hex), key_text(role_digest(inspection, ROLE_LINK).hex));
     json_each (version, inventory->versions)
         if (cJSON_IsString(version))
             strlist_take(&toolchain->versions,

@@ -61,10 +61,7 @@ static void sets_print_as_ranges(void **state) {
 }
 
 static Digest digest_of_pair(const char *first, const char *second) {
-    Digester digester = digester_new();
-    digester_add(&digester, first);
-    digester_add(&digester, second);
-    return digester_finish(&digester);
+    return DIGEST(key_text(first), key_text(second));
 }
 
 static void digests_keep_fields_apart(void **state) {

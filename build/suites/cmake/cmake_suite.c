@@ -122,11 +122,9 @@ static void take_fingerprints(Suite *suite, const CmakeSuite *model) {
     const Tree *tree = &model->tree;
     char *manifest = path_join(tree->folder, "build.ninja"),
          *rules = path_join(tree->folder, "CMakeFiles/rules.ninja");
-    Digester digester = digester_new();
-    digester_add(&digester, tree->folder);
-    digester_add(&digester, tree->toolchain.digest.hex);
-    digester_add_contents(&digester, manifest);
-    digester_add_contents(&digester, rules);
+    Digester digester = {0};
+    DIGEST_ADD(&digester, key_text(tree->folder), key_text(tree->toolchain.digest.hex),
+               key_contents(manifest), key_contents(rules));
     sources_digest(&digester, suite->spec.source);
     suite->inputs = digester_finish(&digester);
     suite->toolchain = tree->toolchain.digest;

@@ -149,13 +149,12 @@ Digest combined_fingerprint(Suite *suite, const Bitset *units) {
     StrList inputs = inputs_for(model, units);
     NinjaCommand command =
         ninja_relink_command(model->tree.graph, model->combined.edge, &(StrList){0}, "program");
-    Digester digester = digester_new();
-    digester_add(&digester, suite->toolchain.hex);
-    digester_add(&digester, command.text);
-    digester_add(&digester, command.response);
+    Digester digester = {0};
+    DIGEST_ADD(&digester, key_text(suite->toolchain.hex), key_text(command.text),
+               key_text(command.response));
     vec_each (input, &inputs) {
         char *path = path_join(model->tree.folder, *input);
-        digester_add_identity(&digester, path);
+        DIGEST_ADD(&digester, key_identity(path));
         free(path);
     }
     ninja_command_free(&command);

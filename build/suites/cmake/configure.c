@@ -96,17 +96,17 @@ static Digest configuration_digest(const SuiteSpec *spec, const StrList *words) 
                                             "CMAKE_BUILD_TYPE",
                                             "CMAKE_C_COMPILER_LAUNCHER",
                                             "CMAKE_CXX_COMPILER_LAUNCHER"};
-    Digester digester = digester_new();
-    digester_add_list(&digester, words);
+    Digester digester = {0};
+    DIGEST_ADD(&digester, key_list(words));
     vec_each (word, words) { /* toolchain files and -C scripts */
         const char *value = strchr(*word, '=') ? strchr(*word, '=') + 1 : *word;
         if (word == words->items || str_ends(value, ".cmake"))
-            digester_add_identity(&digester, value + (str_starts(value, "-C") ? 2 : 0));
+            DIGEST_ADD(&digester, key_identity(value + (str_starts(value, "-C") ? 2 : 0)));
     }
     for (size_t i = 0; i < COUNT_OF(VARIABLES); i++)
-        digester_add(&digester, environment_get(&spec->env, VARIABLES[i]));
+        DIGEST_ADD(&digester, key_text(environment_get(&spec->env, VARIABLES[i])));
     StrList env = environment_for_build(&spec->env);
-    digester_add_list(&digester, &env);
+    DIGEST_ADD(&digester, key_list(&env));
     strlist_free(&env);
     return digester_finish(&digester);
 }
@@ -146,10 +146,10 @@ static bool configure_ours(Task *task, const Probing *probing, Tree *tree, const
 }
 
 static Digest compilers_of(const CmakeCache *cache) {
-    Digester digester = digester_new();
+    Digester digester = {0};
     vec_each (entry, &cache->entries)
         if (str_starts(entry->name, "CMAKE_") && str_ends(entry->name, "_COMPILER"))
-            digester_add(&digester, entry->value);
+            DIGEST_ADD(&digester, key_text(entry->value));
     return digester_finish(&digester);
 }
 

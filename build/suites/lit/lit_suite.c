@@ -22,22 +22,21 @@ static bool find_lit(const SuiteSpec *spec, LitSuite *lit, Error *error) {
 }
 
 static void take_fingerprints(Suite *suite, const LitSuite *lit) {
-    Digester digester = digester_new();
-    digester_add_list(&digester, &lit->command);
-    digester_add_identity(&digester, lit->command.items[0]);
+    Digester digester = {0};
+    DIGEST_ADD(&digester, key_list(&lit->command), key_identity(lit->command.items[0]));
     const char *const variables[] = {"LIT_OPTS", "LIT_XFAIL", "LIT_XFAIL_NOT", "PATH"};
     for (size_t i = 0; i < COUNT_OF(variables); i++)
-        digester_add(&digester, environment_get(&lit->env, variables[i]));
+        DIGEST_ADD(&digester, key_text(environment_get(&lit->env, variables[i])));
     for (size_t unit = 0; unit < lit->count; unit++) {
-        digester_add(&digester, lit->tests[unit].full_name);
+        DIGEST_ADD(&digester, key_text(lit->tests[unit].full_name));
         if (lit->tests[unit].source)
-            digester_add_identity(&digester, lit->tests[unit].source);
+            DIGEST_ADD(&digester, key_identity(lit->tests[unit].source));
     }
     StrList entries = folder_list(suite->spec.source);
     vec_each (entry, &entries) {
         char *path = path_join(suite->spec.source, *entry);
         if (str_starts(*entry, "lit."))
-            digester_add_identity(&digester, path);
+            DIGEST_ADD(&digester, key_identity(path));
         free(path);
     }
     strlist_free(&entries);
