@@ -5,7 +5,6 @@
 #include "base/str.h"
 #include "bisect/git/undone.h"
 #include "bisect/regression/probe_batch.h"
-#include "bisect/regression/search.h"
 #include "bisect/regression/weights.h"
 
 enum { MOST_REPEATS = 100 };
@@ -32,7 +31,7 @@ static const Record *probe_once(Task *task, Hunt *hunt, TrackedFailure *tracked,
     char *name = point_name(&request.point),
          *topic = str_format("%s at %s, %zu", name, tracked->failure.site, run);
     const Record *record = earlier_record(hunt, tracked, name, run);
-    FindingRefs sought = search_sought(&tracked, 1);
+    FindingRefs sought = tracked_findings(&tracked, 1);
     request.sought = &sought;
     if (!record && probe_batch(task, hunt, topic, &request, 1)) {
         record = &hunt->records.items[request.record];

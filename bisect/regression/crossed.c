@@ -6,7 +6,6 @@
 #include "bisect/regression/answer.h"
 #include "bisect/regression/next.h"
 #include "bisect/regression/probe_batch.h"
-#include "bisect/regression/search.h"
 
 enum { OLD_SUITE, OLD_COMPILER, BOTH_OLD, PAIRINGS };
 
@@ -97,7 +96,7 @@ void crossed_findings(Task *task, Hunt *hunt) {
     const char *old = candidates->prefixes.items[0], *new = candidates->prefixes.items[1];
     const Point points[PAIRINGS] = {
         {*good, .prefix = new}, {*bad, .prefix = old}, {*good, .prefix = old}};
-    FindingRefs sought = search_sought(hunt->failures.items, hunt->failures.count);
+    FindingRefs sought = tracked_findings(hunt->failures.items, hunt->failures.count);
     ProbeRequest requests[PAIRINGS];
     for (size_t pairing = 0; pairing < PAIRINGS; pairing++)
         requests[pairing] =

@@ -62,4 +62,6 @@ const Record *hunt_add_record(Hunt *hunt, size_t candidate, const char *stage,
 void hunt_track_failures(Hunt *hunt, const Record *record);
 /* The first tracked failure that has this one's signature. */
 const TrackedFailure *hunt_first_alike(const Hunt *hunt, const TrackedFailure *tracked);
+/* The findings of these failures, for probe_targets. */
+FindingRefs tracked_findings(TrackedFailure *const *failures, size_t count);
 void tracked_failure_free(TrackedFailure *tracked);

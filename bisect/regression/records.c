@@ -75,6 +75,13 @@ const TrackedFailure *hunt_first_alike(const Hunt *hunt, const TrackedFailure *t
     return tracked;
 }
 
+FindingRefs tracked_findings(TrackedFailure *const *failures, size_t count) {
+    FindingRefs findings = {0};
+    for (size_t i = 0; i < count; i++)
+        vec_push(&findings, failures[i]->failure.finding);
+    return findings;
+}
+
 void tracked_failure_free(TrackedFailure *tracked) {
     failure_free(&tracked->failure);
     strlist_free(&tracked->depends);

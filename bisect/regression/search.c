@@ -9,13 +9,6 @@
 #include "bisect/regression/probe_batch.h"
 #include "bisect/regression/weights.h"
 
-FindingRefs search_sought(TrackedFailure *const *failures, size_t count) {
-    FindingRefs sought = {0};
-    for (size_t i = 0; i < count; i++)
-        vec_push(&sought, failures[i]->failure.finding);
-    return sought;
-}
-
 static void observe_record(Hunt *hunt, const TrackedFailure *tracked, const Record *record) {
     Outcome outcome = record_outcome(record, tracked);
     if (record->candidate != NO_CANDIDATE && outcome != OUTCOME_CANCELLED)

@@ -5,5 +5,3 @@
 
 /* Makes hunt->search, so that there is an answer even if this returns false for a halted run. */
 bool search_all(Task *task, Hunt *hunt);
-/* The findings of these failures, for probe_targets. */
-FindingRefs search_sought(TrackedFailure *const *failures, size_t count);
