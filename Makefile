@@ -14,8 +14,8 @@ LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 MAIN := bisect/cli/main.c
-SOURCES := $(filter-out $(MAIN),$(wildcard base/*.c build/*.c build/*/*.c classify/*.c \
-	strategies/*.c strategies/*/*.c bisect/*.c bisect/*/*.c))
+PRODUCT_CODE := $(sort $(shell find base bisect build classify strategies -name '*.[ch]'))
+SOURCES := $(filter-out $(MAIN) %.h,$(PRODUCT_CODE))
 # Data that sources pull in with EMBED_TEXT.
 EMBEDDED := $(wildcard classify/rules/*.json bisect/report/*.css bisect/report/*.js)
 TEST_SOURCES := $(wildcard tests/unit/*_test.c tests/sim/*_test.c)
@@ -23,8 +23,7 @@ TEST_SUPPORT := $(filter-out %_test.c %_main.c,$(wildcard tests/unit/*.c tests/s
 TOOL_SOURCES := $(wildcard tests/sim/*_main.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*_fuzz.c)
 ALL_C := $(MAIN) $(SOURCES) $(wildcard tests/*/*.c)
-ALL_CODE := $(ALL_C) $(wildcard base/*.h build/*.h build/*/*.h classify/*.h strategies/*.h \
-	strategies/*/*.h bisect/*.h bisect/*/*.h tests/*/*.h)
+ALL_CODE := $(PRODUCT_CODE) $(wildcard tests/*/*.[ch])
 
 object_of = $(1:%.c=$(OUT)/%.o)
 PROGRAM := $(OUT)/ctsbisect
@@ -32,7 +31,7 @@ LIBRARY := $(OUT)/libctsbisect.a
 TESTS := $(TEST_SOURCES:%.c=$(OUT)/%)
 TOOLS := $(TOOL_SOURCES:%.c=$(OUT)/%)
 
-.PHONY: all help setup test test-unit test-cli test-sanitized fuzzers format lint tidy demo clean
+.PHONY: all help setup test test-unit test-cli test-sanitized fuzzers format lint lint-layers lint-python demo clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
@@ -87,8 +86,14 @@ demo: $(PROGRAM) ## explain the broken sample suite in examples/story
 format: ## lay out the C code
 	clang-format -i $(ALL_CODE)
 
-lint: $(ALL_C:%=$(OUT)/%.tidy) ## check the layout, and run clang-tidy
+lint: lint-layers lint-python $(ALL_C:%=$(OUT)/%.tidy) ## run clang-format, clang-tidy and the other checks
 	clang-format --dry-run --Werror $(ALL_CODE)
+
+lint-layers: $(call object_of,$(MAIN) $(SOURCES)) ## check that no room uses one above it
+	@$(PYTHON) scripts/check-layers $(OUT) $(PRODUCT_CODE)
+
+lint-python:
+	$(PYTHON) -m flake8 scripts/check-layers tests
 
 $(OUT)/%.c.tidy: %.c $(OUT)/%.o .clang-tidy
 	clang-tidy --quiet $< -- $(COMPILE_FLAGS) 2>/dev/null

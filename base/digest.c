@@ -5,10 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-Digester digester_new(void) {
-    return (Digester){0};
-}
-
 /* libgit2 hashes whole buffers only, so each piece's hash is chained to the last. */
 static void add_bytes(Digester *digester, const void *bytes, size_t length) {
     enum { SIZE = sizeof digester->chain };
@@ -21,35 +17,27 @@ static void add_bytes(Digester *digester, const void *bytes, size_t length) {
     memcpy(digester->chain, hash.id, SIZE);
 }
 
-void digester_add(Digester *digester, const char *field) {
+static void add_text(Digester *digester, const char *field) {
     add_bytes(digester, field ? field : "", field ? strlen(field) + 1 : 0);
 }
 
-void digester_add_list(Digester *digester, const StrList *fields) {
-    digester_add_number(digester, (long long)fields->count);
-    vec_each (field, fields)
-        digester_add(digester, *field);
-}
-
-void digester_add_number(Digester *digester, long long number) {
+static void add_number(Digester *digester, long long number) {
     add_bytes(digester, &number, sizeof number);
 }
 
-bool digester_add_contents(Digester *digester, const char *path) {
+static void add_contents(Digester *digester, const char *path) {
     FILE *file = fopen(path, "rbe");
     char block[1 << 14];
     for (size_t got; file && (got = fread(block, 1, sizeof block, file));)
         add_bytes(digester, block, got);
-    bool read = file && !ferror(file);
     if (file)
         fclose(file);
-    digester_add(digester, NULL);
-    return read;
+    add_text(digester, NULL);
 }
 
-void digester_add_identity(Digester *digester, const char *path) {
+static void add_identity(Digester *digester, const char *path) {
     struct stat status;
-    digester_add(digester, path);
+    add_text(digester, path);
     if (stat(path, &status) != 0)
         return;
     const long long fields[] = {status.st_size,        (long long)status.st_ino,
@@ -65,8 +53,62 @@ Digest digester_finish(Digester *digester) {
     return digest;
 }
 
-Digest digest_of(const char *text) {
-    Digester digester = digester_new();
-    digester_add(&digester, text);
+KeyPart key_text(const char *text) {
+    return (KeyPart){KEY_TEXT, .text = text};
+}
+
+KeyPart key_number(long long number) {
+    return (KeyPart){KEY_NUMBER, .number = number};
+}
+
+KeyPart key_list(const StrList *list) {
+    return (KeyPart){KEY_TEXT, .list = list, .counted = true};
+}
+
+KeyPart key_contents(const char *path) {
+    return (KeyPart){KEY_CONTENTS, .text = path};
+}
+
+KeyPart key_identity(const char *path) {
+    return (KeyPart){KEY_IDENTITY, .text = path};
+}
+
+KeyPart key_each(KeyPart (*part)(const char *), const StrList *list) {
+    return (KeyPart){part(NULL).kind, .list = list};
+}
+
+KeyPart key_if(bool condition, KeyPart part) {
+    return condition ? part : (KeyPart){.kind = KEY_NOTHING};
+}
+
+static void add_part(Digester *digester, const KeyPart *part, const char *text) {
+    if (part->kind == KEY_TEXT)
+        add_text(digester, text);
+    else if (part->kind == KEY_NUMBER)
+        add_number(digester, part->number);
+    else if (part->kind == KEY_CONTENTS)
+        add_contents(digester, text);
+    else if (part->kind == KEY_IDENTITY)
+        add_identity(digester, text);
+}
+
+void digester_add_parts(Digester *digester, const KeyPart *parts, size_t count) {
+    for (const KeyPart *part = parts; part < parts + count; part++) {
+        if (part->counted)
+            add_number(digester, (long long)part->list->count);
+        if (!part->list)
+            add_part(digester, part, part->text);
+        for (size_t i = 0; part->list && i < part->list->count; i++)
+            add_part(digester, part, part->list->items[i]);
+    }
+}
+
+Digest digest_of_parts(const KeyPart *parts, size_t count) {
+    Digester digester = {0};
+    digester_add_parts(&digester, parts, count);
     return digester_finish(&digester);
+}
+
+Digest digest_of(const char *text) {
+    return DIGEST(key_text(text));
 }

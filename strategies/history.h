@@ -62,15 +62,15 @@ typedef struct {
 const HistoryProbe *history_search_propose(HistorySearch *search);
 /* False once other verdicts have made a probe in flight moot. */
 bool history_search_wants(HistorySearch *search, const HistoryProbe *probe);
-/* Ends a probe's flight and frees it, after its verdicts were observed; with none it is taken back.
- * A probe that ran must give a verdict for each of its failures, or it is proposed again. */
+/* Ends a probe and frees it. Observe its verdicts first: a probe that gave no verdict for one of
+ * its failures is proposed again. */
 void history_search_finish(HistorySearch *search, const HistoryProbe *probe);
 
 typedef enum {
     HISTORY_OPEN,       /* more probes would tell more; a flaky failure too rare to trace ends so */
     HISTORY_FOUND,      /* `culprit` is the answer */
     HISTORY_UNTESTABLE, /* one of `candidates`, which cannot be told apart */
-    HISTORY_AT_OLD_END, /* `witness`, an old end, fails too (with find_fix: does not fail) */
+    HISTORY_AT_OLD_END, /* `boundary`, an old end, fails too (with find_fix: does not fail) */
     HISTORY_NO_CHANGE,  /* it was never seen (with find_fix: the new end still fails) */
 } HistoryStatus;
 
@@ -78,7 +78,7 @@ typedef struct {
     HistoryStatus status;
     size_t culprit;   /* HISTORY_NONE unless FOUND */
     size_t likeliest; /* the best guess among `candidates`, or HISTORY_NONE */
-    size_t witness;   /* the oldest that bounds `candidates` by failing (with find_fix: passing) */
+    size_t boundary;  /* the oldest that bounds `candidates` by failing (with find_fix: passing) */
     IndexList candidates; /* ascending; under `flaky` the fewest that reach the confidence */
     double confidence;    /* in the status and `candidates`; 1 unless passes may be luck */
     double rate;          /* how often it shows where it is present; 1 unless `flaky` */
@@ -86,6 +86,6 @@ typedef struct {
     bool erratic;         /* without `flaky`, one candidate both passed and failed */
 } HistoryAnswer;
 
-/* The best answer so far; it may be asked for at any time, and takes time linear in the graph. */
+/* The best answer so far. It may be asked for at any time, and takes time linear in the graph. */
 HistoryAnswer history_search_answer(HistorySearch *search, size_t failure);
 void history_answer_free(HistoryAnswer *answer);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/str.h"
+#include "base/text.h"
 #include "bisect/report/formats.h"
 #include "bisect/report/outline.h"
 
@@ -191,7 +192,7 @@ static void put_document(Page *page, const Document *document) {
     }
 }
 
-char *format_markdown(const cJSON *result) {
+char *format_markdown(const Result *result) {
     static const Detail LEVELS[] = {
         {.causes = SIZE_MAX,
          .items = 5,

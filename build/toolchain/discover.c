@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "build/environment.h"
 #include "build/ninja/hash.h"
+#include "build/process/environment.h"
 #include "build/toolchain/inventory.h"
 
 enum { QUERY_SECONDS = 120, DEEPEST_WRAPPER = 4 };
@@ -169,9 +169,7 @@ static bool ask_for_jobs(Discovery *discovery, const Invocation *invocation) {
     discovery->traced = summary != 0;
     discovery->inventory->unsettled |= !passed;
     if (passed) {
-        Digester digester = digester_new();
-        digester_add_list(&digester, &words);
-        add_answer(discovery, digester_finish(&digester).hex, summary);
+        add_answer(discovery, DIGEST(key_list(&words)).hex, summary);
     }
     bool sound = output != NULL;
     vec_each (file, &files)

@@ -1,8 +1,9 @@
 /* The files that make up a toolchain, and what the sources in this folder offer one another. */
 #pragma once
 
+#include "base/json.h"
 #include "base/map.h"
-#include "build/toolchain.h"
+#include "build/toolchain/toolchain.h"
 
 typedef enum { ROLE_COMPILE, ROLE_LINK, ROLE_COUNT } Role;
 

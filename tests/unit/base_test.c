@@ -6,8 +6,8 @@
 #include "base/quantity.h"
 #include "base/str.h"
 #include "base/strlist.h"
-#include "build/environment.h"
-#include "build/suite.h"
+#include "build/process/environment.h"
+#include "build/suites/suite.h"
 
 static void assert_owned_equal(char *actual, const char *expected) {
     assert_string_equal(actual, expected);
@@ -61,10 +61,7 @@ static void sets_print_as_ranges(void **state) {
 }
 
 static Digest digest_of_pair(const char *first, const char *second) {
-    Digester digester = digester_new();
-    digester_add(&digester, first);
-    digester_add(&digester, second);
-    return digester_finish(&digester);
+    return DIGEST(key_text(first), key_text(second));
 }
 
 static void digests_keep_fields_apart(void **state) {
