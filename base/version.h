@@ -1,3 +1,3 @@
 #pragma once
 
-#define CTSBISECT_VERSION "0.1.0"
+#define CTSBISECT_VERSION "0.2.0"

@@ -58,7 +58,7 @@ static void return_to_failing_end(Hunt *hunt) {
     size_t checked_out = SIZE_MAX;
     vec_each (tracked, &hunt->failures)
         if ((*tracked)->slot != checked_out)
-            workspaces_check_out(&hunt->workspaces,
+            workspaces_return_to(&hunt->workspaces,
                                  (Workspace){.slot = checked_out = (*tracked)->slot}, &end);
 }
 

@@ -51,9 +51,15 @@ void setup_free(Workspaces *workspaces, Setup *setup);
 /* Called before and after a command of the user's. If ctsbisect dies between the two calls, what
  * the command built in the checkout is thrown away. */
 bool workspaces_mark_busy(const Workspaces *workspaces, const Setup *setup, bool busy);
+/* Fills setup->checkout. `commit` becomes what was checked out, which for a revert is a new commit.
+ * If that cannot be done, it returns false, and the setup's verdict and note say why. */
+bool workspace_check_out(Workspaces *workspaces, const Point *point, git_oid *commit, Setup *setup);
 /* Checks the point out, and builds nothing. */
-bool workspaces_check_out(Workspaces *workspaces, Workspace workspace, const Point *point);
+bool workspaces_return_to(Workspaces *workspaces, Workspace workspace, const Point *point);
 /* Keeps a commit's toolchain out of the reach of the cap, for the rest of the run. */
 void workspaces_keep_toolchain(Workspaces *workspaces, const Point *point);
 /* How many compilers can be built at once. */
-size_t workspaces_builders(const Workspaces *workspaces);
+static inline size_t workspaces_builders(const Workspaces *workspaces) {
+    const RunSettings *settings = workspaces->run->settings;
+    return settings->slurm && settings->workers ? settings->workers : 1;
+}

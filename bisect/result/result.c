@@ -66,13 +66,6 @@ void result_clear_next(Result *result) {
     vec_free(&result->next);
 }
 
-bool result_lists_categories(const Result *result) {
-    bool about_categories = str_equal(result->command, "categories") ||
-                            str_equal(result->command, "exclude") ||
-                            str_equal(result->command, "list");
-    return result->categories.count || (result->suite && about_categories);
-}
-
 int result_exit_status(const Result *result) {
     if (result->status == RESULT_INCONCLUSIVE)
         return EXIT_INCONCLUSIVE;

@@ -242,3 +242,10 @@ Result *result_printable_copy(const Result *result) {
     cJSON_Delete(json);
     return copy;
 }
+
+bool result_lists_categories(const Result *result) {
+    bool about_categories = str_equal(result->command, "categories") ||
+                            str_equal(result->command, "exclude") ||
+                            str_equal(result->command, "list");
+    return result->categories.count || (result->suite && about_categories);
+}

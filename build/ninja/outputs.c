@@ -10,15 +10,6 @@
 #include "base/str.h"
 #include "build/ninja/work.h"
 
-const char *ninja_plan_missing_input(const NinjaPlan *plan, size_t edge) {
-    Nodes inputs = edge_nodes(&plan->graph->edges.items[edge], PART_INPUTS, PART_ORDER_ONLY);
-    vec_each (input, &inputs)
-        if ((*input)->edge == NO_EDGE &&
-            faccessat(plan->graph->folder_descriptor, (*input)->path, F_OK, 0) != 0)
-            return (*input)->path;
-    return NULL;
-}
-
 /* An output outside the build may be a file of the user's checkout. The log disowns it anyway. */
 static void remove_outputs(NinjaPlan *plan, const Edge *edge) {
     Nodes outputs = edge_outputs(edge);

@@ -1,6 +1,9 @@
 /* Tracks the edges behind the goals. An edge is judged only once the edges before it are done, so
  * one whose inputs were left untouched by a restat rule never runs. Every walk keeps its own
  * stack, because a chain of targets can be long. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "build/ninja/work.h"
 
 /* What an edge that was never timed is taken to cost. */
@@ -248,4 +251,13 @@ size_t ninja_plan_next_reached(NinjaPlan *plan) {
 
 size_t ninja_plan_remaining(const NinjaPlan *plan) {
     return plan->remaining;
+}
+
+const char *ninja_plan_missing_input(const NinjaPlan *plan, size_t edge) {
+    Nodes inputs = edge_nodes(&plan->graph->edges.items[edge], PART_INPUTS, PART_ORDER_ONLY);
+    vec_each (input, &inputs)
+        if ((*input)->edge == NO_EDGE &&
+            faccessat(plan->graph->folder_descriptor, (*input)->path, F_OK, 0) != 0)
+            return (*input)->path;
+    return NULL;
 }

@@ -11,6 +11,7 @@
 #include "base/path.h"
 #include "base/quantity.h"
 #include "base/str.h"
+#include "build/process/local_job.h"
 #include "build/process/runner.h"
 #include "build/process/supervisor.h"
 
@@ -50,8 +51,7 @@ static bool check_arguments(Task *task, const Slurm *slurm, JobKind kind, Error 
     StrList words = srun_words(slurm, &(JobSpec){.kind = kind});
     strlist_add_words(&words, "--test-only", "true", NULL);
     JobResult result;
-    char *output =
-        job_output(task, &(JobSpec){JOB_QUERY, &words, .timeout = QUERY_TIMEOUT}, &result);
+    char *output = local_job_output(task, &words, QUERY_TIMEOUT, &result);
     bool unreachable = result.end != JOB_EXITED || strstr(output, "Unable to contact") ||
                        strstr(output, "node not available") || strstr(output, "Required node");
     if (!job_passed(&result) && !task_cancelled(task))
@@ -74,7 +74,7 @@ static void cancel_jobs(Task *task, void *argument) {
     StrList words = {0};
     strlist_add_words(&words, "scancel", "--quiet", "--name", slurm->name, "--user", NULL);
     strlist_take(&words, str_format("%u", (unsigned)getuid()));
-    job_run(task, &(JobSpec){JOB_QUERY, &words, .timeout = QUERY_TIMEOUT});
+    free(local_job_output(task, &words, QUERY_TIMEOUT, &(JobResult){0}));
     strlist_free(&words);
 }
 
@@ -125,7 +125,7 @@ static bool attempt(Task *task, Slurm *slurm, const JobSpec *spec, const StrList
     strlist_add(&words, slurm->program);
     supervisor_add_arguments(&words, &remote, command, job_log_size(task), lease);
     JobResult srun;
-    char *output = job_output(task, &(JobSpec){JOB_QUERY, &words, .timeout = 0}, &srun);
+    char *output = local_job_output(task, &words, 0, &srun);
     char *line = file_contents(lease, MEGABYTES(1));
     bool ended = job_passed(&srun) && line && supervisor_read_result(line, result) &&
                  result->end != JOB_CANCELLED;

@@ -265,3 +265,10 @@ bool failing_sets_too_large(const Evidence *evidence) {
             return true;
     return false;
 }
+
+Bitset *set_remainder(const Evidence *evidence) {
+    Bitset *rest = units_outside(evidence->exclude);
+    if (evidence->too_many_sets)
+        bitset_subtract(rest, evidence->conflicting);
+    return rest;
+}

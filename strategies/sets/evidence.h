@@ -119,3 +119,5 @@ static inline Bitset *units_outside(const Bitset *units) {
     bitset_subtract(rest, units);
     return rest;
 }
+/* The units that must pass before any are put back. */
+Bitset *set_remainder(const Evidence *evidence);

@@ -19,13 +19,6 @@ enum {
     PASSES_BEFORE_GIVING_UP = 12, /* the same, when passes may be luck */
 };
 
-Bitset *set_remainder(const Evidence *evidence) {
-    Bitset *rest = units_outside(evidence->exclude);
-    if (evidence->too_many_sets)
-        bitset_subtract(rest, evidence->conflicting);
-    return rest;
-}
-
 static bool is_smaller(const ProbedSet *probed, const ProbedSet *than) {
     return probed_is_unexplained(probed) && (!than || probed->size < than->size);
 }

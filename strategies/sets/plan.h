@@ -9,8 +9,6 @@
 SetStep set_plan(Evidence *evidence);
 /* The smallest failure that is being shrunk, or NULL. */
 ProbedSet *set_current_failure(const Evidence *evidence);
-/* The units that must pass before any are put back. */
-Bitset *set_remainder(const Evidence *evidence);
 
 /* A probe that may give a smaller failing set within `failure`. */
 SetStep set_shrink(const Evidence *evidence, const ProbedSet *failure);
