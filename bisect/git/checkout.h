@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/strlist.h"
-#include "bisect/git/repo.h"
+#include "bisect/git/submodule.h"
 
 typedef struct {
     const Repo *repo;
@@ -30,7 +30,3 @@ bool checkout_mark_busy(const char *folder, bool busy, Error *error);
  * id is always the same. Where the two conflict, the paths are added to `conflicts` instead. */
 bool checkout_make_revert(const Checkout *checkout, const git_oid *culprit, const git_oid *onto,
                           git_oid *reverted, StrList *conflicts, Error *error);
-
-/* The user's clone of a submodule that has this commit, wherever git keeps it; else any clone at
- * that path; else NULL. */
-Repo *submodule_open(const Repo *repo, const char *path, const git_oid *pin);

@@ -1,5 +1,6 @@
-/* Opens the user's repository and names its commits. What libgit2 cannot read is refused with the
- * commands that make a copy which it can. */
+/* Opens the user's repository and names its commits. libgit2 reads the objects, and git the
+ * references. A repository that libgit2 cannot read is refused with the commands that make a copy
+ * which it can. */
 #include "bisect/git/repo.h"
 
 #include <fnmatch.h>
@@ -9,11 +10,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "bisect/git/command.h"
+#include "bisect/git/objects.h"
 
 void repo_library_start(void) {
-    /* None of these changes how objects or references are stored. */
+    /* None of these changes how objects are stored, and references are read by git itself. */
     const char *extensions[] = {"partialclone", "worktreeconfig", "relativeworktrees",
-                                "preciousobjects"};
+                                "preciousobjects", "refstorage"};
     git_libgit2_init();
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, COUNT_OF(extensions));
     /* libgit2 1.5 ignores safe.directory=*, which containers rely on. So its check is off, and
@@ -49,14 +52,14 @@ static void refuse_to_open(const char *folder, int code, Error *error) {
     else if (strcasestr(reason, "objectformat") || strstr(reason, "sha256"))
         error_set(EXIT_BAD_INPUT, error,
                   "%s has SHA-256 ids, which libgit2 cannot read and `git fetch` cannot convert. "
-                  "Make a copy, and give --repo sha1-copy:\n  git init --object-format=sha1 "
-                  "sha1-copy && git -C %s fast-export --all | git -C sha1-copy fast-import",
-                  folder, word);
+                  "Make a copy, and run there:\n  git init --object-format=sha1 sha1-copy && "
+                  "git -C %s fast-export --all | git -C sha1-copy fast-import && "
+                  "git -C sha1-copy checkout -f \"$(git -C %s symbolic-ref --short HEAD)\"",
+                  folder, word, word);
     else
         error_set(EXIT_BAD_INPUT, error,
-                  "libgit2 cannot open %s: %s. Make a plain copy, and give --repo plain-copy:\n"
-                  "  GIT_DEFAULT_REF_FORMAT=files git init --bare plain-copy && "
-                  "git -C plain-copy fetch %s '+refs/*:refs/*'",
+                  "libgit2 cannot open %s: %s. Make a plain copy, and run there:\n"
+                  "  git clone --no-local --recurse-submodules %s plain-copy",
                   folder, reason, word);
     free(word);
 }
@@ -75,17 +78,56 @@ static bool check_owner(const Repo *repo, const char *folder, Error *error) {
                       folder, repo->top, repo->word);
 }
 
-static bool finish_opening(Repo *repo) {
+static bool uses_replacements(const Repo *repo) {
+    git_config *config = NULL;
+    int used = true;
+    if (git_repository_config_snapshot(&config, repo->git) == 0)
+        git_config_get_bool(&used, config, "core.useReplaceRefs");
+    git_config_free(config);
+    return used && !getenv("GIT_NO_REPLACE_OBJECTS");
+}
+
+/* The marks of a `git bisect` that the user has under way are left out. */
+static bool read_references(Repo *repo, Error *error) {
+    GitCommand git = {.git_folder = git_repository_path(repo->git)};
+    bool read = git_command_run(&git, error, "for-each-ref", "--format=%(objectname) %(refname)",
+                                NULL) == 0 ||
+                fail_input(error, "git cannot read the references of %s: %.1000s", repo->top,
+                           text_view(&git.errors));
+    bool replaces = uses_replacements(repo);
+    Text references = {0};
+    for (char *cursor = git.output.bytes, *line; (line = str_next_line(&cursor));)
+        if (!strstr(line, " refs/bisect/") && (replaces || !strstr(line, " refs/replace/")))
+            text_printf(&references, "%s\n", line);
+    repo->references = text_take(&references);
+    git_command_free(&git);
+    return read;
+}
+
+static bool check_no_grafts(const Repo *repo, Error *error) {
+    return !path_exists_in(git_repository_commondir(repo->git), "info/grafts") ||
+           fail_input(error,
+                      "%s has a graft file, which git has replaced by references. Convert "
+                      "it:\n  git -C %s replace --convert-graft-file",
+                      repo->top, repo->word);
+}
+
+static bool finish_opening(Repo *repo, Error *error) {
     const char *tree = git_repository_workdir(repo->git);
     repo->top = path_absolute(tree ? tree : git_repository_path(repo->git));
     repo->word = str_shell_word(repo->top);
-    return git_repository_odb(&repo->objects, repo->git) == 0;
+    repo->object_folders = objects_folders(repo->git);
+    return read_references(repo, error) &&
+           ((git_repository_odb(&repo->objects, repo->git) == 0 &&
+             objects_complete(repo->objects, &repo->object_folders, repo->references)) ||
+            fail_git(error, "read", repo->top));
 }
 
 Repo *repo_open_exactly(const char *folder, unsigned flags) {
     Repo *repo = mem_alloc(1, sizeof *repo);
     flags |= GIT_REPOSITORY_OPEN_NO_SEARCH;
-    if (git_repository_open_ext(&repo->git, folder, flags, NULL) == 0 && finish_opening(repo))
+    if (git_repository_open_ext(&repo->git, folder, flags, NULL) == 0 &&
+        finish_opening(repo, &(Error){0}))
         return repo;
     repo_free(repo);
     return NULL;
@@ -99,8 +141,8 @@ static bool open_at(Repo *repo, const char *folder, Error *error) {
         refuse_to_open(folder, code, error);
         return false;
     }
-    return (finish_opening(repo) || fail_git(error, "read", folder)) &&
-           check_owner(repo, folder, error);
+    return finish_opening(repo, error) && check_owner(repo, folder, error) &&
+           check_no_grafts(repo, error);
 }
 
 Repo *repo_open(const char *folder, Error *error) {
@@ -121,11 +163,14 @@ void repo_free(Repo *repo) {
     git_repository_free(repo->git);
     free(repo->top);
     free(repo->word);
+    strlist_free(&repo->object_folders);
+    free(repo->references);
     free(repo);
 }
 
-static bool refuse_revision(const Repo *repo, const char *revision, int code, Error *error) {
-    if (code == GIT_EAMBIGUOUS)
+static bool refuse_revision(const Repo *repo, const char *revision, const char *complaint,
+                            Error *error) {
+    if (strstr(complaint, "is ambiguous"))
         return fail_input(error, "%s names several objects in %s; give more of its digits",
                           revision, repo->top);
     if (git_repository_is_shallow(repo->git) == 1)
@@ -139,23 +184,27 @@ static bool refuse_revision(const Repo *repo, const char *revision, int code, Er
                       revision, repo->top, repo->word);
 }
 
+static bool resolve_with_git(GitCommand *git, const char *revision, git_oid *id, Error *error) {
+    return git_command_run(git, error, "rev-parse", "--verify", "--end-of-options", revision,
+                           NULL) == 0 &&
+           git_oid_fromstr(id, text_view(&git->output)) == 0;
+}
+
 bool repo_resolve(const Repo *repo, const char *revision, git_oid *id, Error *error) {
     char *copy = str_dup(revision);
-    const char *trimmed = str_trim(copy);
-    /* libgit2 knows @ for HEAD only on its own. */
-    if (str_starts(trimmed, "@~") || str_starts(trimmed, "@^")) {
-        str_set(&copy, str_format("HEAD%s", trimmed + 1));
-        trimmed = copy;
-    }
+    const char *trimmed = str_trim(copy), *name = *trimmed ? trimmed : "HEAD";
+    GitCommand git = {.git_folder = git_repository_path(repo->git)};
     git_object *named = NULL, *commit = NULL;
-    int code = git_revparse_single(&named, repo->git, *trimmed ? trimmed : "HEAD");
-    if (code == 0)
-        code = git_object_peel(&commit, named, GIT_OBJECT_COMMIT);
-    if (code == 0)
+    bool resolved = resolve_with_git(&git, name, id, error) &&
+                    git_object_lookup(&named, repo->git, id, GIT_OBJECT_ANY) == 0 &&
+                    git_object_peel(&commit, named, GIT_OBJECT_COMMIT) == 0;
+    if (resolved)
         *id = *git_object_id(commit);
-    bool resolved = code == 0 || refuse_revision(repo, *trimmed ? trimmed : "HEAD", code, error);
+    else
+        refuse_revision(repo, name, text_view(&git.errors), error);
     git_object_free(commit);
     git_object_free(named);
+    git_command_free(&git);
     free(copy);
     return resolved;
 }

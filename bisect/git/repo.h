@@ -4,6 +4,7 @@
 #include <git2.h>
 
 #include "base/error.h"
+#include "base/strlist.h"
 
 enum { ID_LENGTH = 40, SHORT_ID_LENGTH = 10 };
 
@@ -14,8 +15,10 @@ typedef struct {
 typedef struct {
     git_repository *git;
     git_odb *objects;
-    char *top;  /* the working tree's root, or a bare repository's folder; absolute */
-    char *word; /* `top`, quoted for the commands that we suggest */
+    char *top;              /* the working tree's root, or a bare repository's folder; absolute */
+    char *word;             /* `top`, quoted for the commands that we suggest */
+    StrList object_folders; /* its own, and those that it borrows from */
+    char *references;       /* as in a packed-refs file */
 } Repo;
 
 /* Call these before and after any use of a repository. They are apart from main, so that commands

@@ -40,12 +40,13 @@ static bool spare_borrowed_objects(git_repository *own) {
 
 bool checkout_make_revert(const Checkout *checkout, const git_oid *culprit, const git_oid *onto,
                           git_oid *reverted, StrList *conflicts, Error *error) {
-    git_repository *own = NULL;
+    Repo *repo = repo_open_exactly(checkout->folder, 0);
+    git_repository *own = repo ? repo->git : NULL;
     git_commit *undone = NULL, *base = NULL;
     git_index *index = NULL;
     bool made =
-        git_repository_open(&own, checkout->folder) == 0 && spare_borrowed_objects(own) &&
-        git_commit_lookup(&undone, own, culprit) == 0 && git_commit_lookup(&base, own, onto) == 0 &&
+        own && spare_borrowed_objects(own) && git_commit_lookup(&undone, own, culprit) == 0 &&
+        git_commit_lookup(&base, own, onto) == 0 &&
         git_revert_commit(&index, own, undone, base, git_commit_parentcount(undone) > 1, NULL) == 0;
     if (made && git_index_has_conflicts(index))
         list_conflicts(index, conflicts);
@@ -56,6 +57,6 @@ bool checkout_make_revert(const Checkout *checkout, const git_oid *culprit, cons
     git_index_free(index);
     git_commit_free(base);
     git_commit_free(undone);
-    git_repository_free(own);
+    repo_free(repo);
     return made;
 }

@@ -1,9 +1,11 @@
 /* Finds the objects of a submodule. Over history submodules move and go, so those that are not at
  * their path are looked for among all that git keeps under .git/modules. */
-#include "bisect/git/checkout.h"
+#include "bisect/git/submodule.h"
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/str.h"
+#include "bisect/git/changes.h"
 
 enum { DEEPEST_NAME = 8 };
 
@@ -46,4 +48,52 @@ Repo *submodule_open(const Repo *repo, const char *path, const git_oid *pin) {
         return in_place;
     repo_free(in_place);
     return holder;
+}
+
+bool submodule_is_at(const Repo *repo, const git_oid *commit, const char *path) {
+    git_tree *tree = repo_tree(repo, commit, &(Error){0});
+    git_tree_entry *entry = NULL;
+    bool is_submodule = tree && git_tree_entry_bypath(&entry, tree, path) == 0 &&
+                        git_tree_entry_type(entry) == GIT_OBJECT_COMMIT;
+    git_tree_entry_free(entry);
+    git_tree_free(tree);
+    return is_submodule;
+}
+
+/* As compilers, linkers, CMake, ninja, make, shells and Python put it. */
+static bool says_file_is_missing(const char *text) {
+    static const char *const PHRASES[] = {"No such file",   "not found",       "cannot find",
+                                          "could not find", "does not exist",  "does not contain",
+                                          "no known rule",  "No rule to make", "No module named",
+                                          "cannot open",    "submodule"};
+    for (size_t i = 0; text && i < COUNT_OF(PHRASES); i++)
+        if (strcasestr(text, PHRASES[i]))
+            return true;
+    return false;
+}
+
+static bool may_be_needed(const char *path, const Finding *finding, const ChangeList *changes) {
+    vec_each (change, changes)
+        if (str_equal(change->path, path))
+            return true;
+    char *folder = str_format("%s/", path);
+    bool named = finding->excerpt && strstr(finding->excerpt, folder);
+    free(folder);
+    return named || says_file_is_missing(finding->message) ||
+           (finding->stage == STAGE_CONFIGURE && says_file_is_missing(finding->excerpt));
+}
+
+bool submodule_check_unneeded(const Repo *repo, const StrList *uncloned, const Finding *finding,
+                              const git_oid *culprit, Error *error) {
+    ChangeList changes = {0};
+    bool unneeded = !uncloned->count || !culprit || changes_of(repo, culprit, &changes, error);
+    vec_each (path, uncloned)
+        if (unneeded && may_be_needed(*path, finding, &changes))
+            unneeded = fail_input(
+                error,
+                "the submodule %s is not cloned, and that may be why this fails: %.300s\n"
+                "Clone it:\n  git -C %s submodule update --init --recursive",
+                *path, finding->message ? finding->message : "", repo->word);
+    changes_free(&changes);
+    return unneeded;
 }
