@@ -117,6 +117,14 @@ bool file_replace_script(const char *path, const char *text, Error *error) {
     return replace_with_mode(path, text, strlen(text), 0777, error);
 }
 
+bool file_make_private(const char *path, Error *error) {
+    struct stat status;
+    /* Some file systems, such as FAT, have no modes to set. */
+    return (stat(path, &status) == 0 &&
+            (chmod(path, status.st_mode & S_IRWXU) == 0 || errno == EPERM || errno == ENOTSUP)) ||
+           fail_errno(error, "protect", path);
+}
+
 bool file_copy(const char *from, const char *to, Error *error) {
     int in = open(from, O_RDONLY | O_CLOEXEC);
     if (in < 0)

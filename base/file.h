@@ -25,6 +25,8 @@ bool file_write(const char *path, const char *text, Error *error);
 bool file_replace(const char *path, const void *bytes, size_t length, Error *error);
 /* As file_replace, and executable. */
 bool file_replace_script(const char *path, const char *text, Error *error);
+/* Lets only its owner use the file or folder. */
+bool file_make_private(const char *path, Error *error);
 bool file_copy(const char *from, const char *to, Error *error);
 /* Nanoseconds since 1970, or 0 for a missing file. */
 int64_t file_time(const char *path);

@@ -1,13 +1,17 @@
 /* The program: parses the command line, runs the command, and reports what went wrong. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
+#include "base/secrets.h"
 #include "base/str.h"
 #include "base/version.h"
 #include "bisect/cli/complete.h"
 #include "bisect/cli/dispatch.h"
 #include "bisect/cli/help.h"
 #include "bisect/cli/invocation.h"
+#include "bisect/report/escape.h"
 #include "build/process/supervisor.h"
 
 static int print_owned(char *text) {
@@ -29,16 +33,30 @@ static int run_words(const StrList *words, Error *error) {
     return status;
 }
 
+/* A message may quote a name or a log, which must stay text on a terminal and in a CI job. */
 static int report_error(const Error *error) {
-    char *message = str_printable(error->message, strlen(error->message));
+    char *message = without_secrets(error->message);
+    str_set(&message, str_printable(message, strlen(message)));
+    str_set(&message, escape_runner_commands(message, SYNTAX_TEXT));
     fprintf(stderr, "ctsbisect: %s\n", message);
     free(message);
     return error->status;
 }
 
+/* If a standard stream is closed, the next file that we open would take its number. /dev/null is
+ * opened for reading, so that a write to the stream still fails. */
+static void occupy_closed_streams(void) {
+    int descriptor;
+    while ((descriptor = open("/dev/null", O_RDONLY)) >= 0 && descriptor <= STDERR_FILENO)
+        continue;
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
 int main(int argc, char **argv) {
     if (supervisor_wanted(argc, argv))
         return supervisor_main(argc, argv);
+    occupy_closed_streams();
     /* With these ignored, a closed pipe or a file size limit makes a write fail, which we check. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

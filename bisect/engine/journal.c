@@ -152,7 +152,8 @@ static bool rewrite(Journal *journal, bool finish, Error *error) {
         if (!finish || logs.items[i]->touched || logs.count - i <= SEARCHES_KEPT)
             add_search_log(&lines, logs.items[i], finish && logs.items[i]->touched);
     vec_free(&logs);
-    bool written = file_replace(journal->path, lines.bytes, lines.length, error);
+    bool written = file_replace(journal->path, lines.bytes, lines.length, error) &&
+                   file_make_private(journal->path, error);
     text_free(&lines);
     if (journal->file >= 0)
         close(journal->file);

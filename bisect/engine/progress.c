@@ -14,16 +14,18 @@ static const double HEARTBEAT_SECONDS = 60, REDRAW_SECONDS = 0.1;
 enum { BAR_WIDTH = 20, LONGEST_LINE = 600, NARROWEST_TERMINAL = 20 };
 
 struct Progress {
+    const Secrets *secrets;
     bool quiet, terminal, colour, drawn;
     char phase[LONGEST_LINE];
     size_t done, left, failed;
     double began, shown;
 };
 
-Progress *progress_new(bool quiet) {
+Progress *progress_new(bool quiet, const Secrets *secrets) {
     Progress *progress = mem_alloc(1, sizeof *progress);
     const char *no_colour = getenv("NO_COLOR");
     progress->quiet = quiet;
+    progress->secrets = secrets;
     progress->terminal = isatty(STDERR_FILENO) && !str_equal(getenv("TERM"), "dumb");
     progress->colour = progress->terminal && !(no_colour && *no_colour);
     progress->began = progress->shown = clock_now();
@@ -52,7 +54,8 @@ static char *harmless(const char *text) {
 }
 
 static void print_line(Progress *progress, const char *text) {
-    char *line = harmless(text);
+    char *line = secrets_remove(progress->secrets, text);
+    str_set(&line, harmless(line));
     erase_bar(progress);
     if (!progress->quiet)
         fprintf(stderr, "ctsbisect: %s\n", line);

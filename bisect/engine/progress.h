@@ -4,11 +4,11 @@
 
 #include <stdbool.h>
 
-#include "base/mem.h"
+#include "base/secrets.h"
 
 typedef struct Progress Progress;
 
-Progress *progress_new(bool quiet) NEVER_NULL;
+Progress *progress_new(bool quiet, const Secrets *secrets) NEVER_NULL;
 void progress_free(Progress *progress);
 /* Starts the counts again under a new heading. */
 void progress_phase(Progress *progress, const char *format, ...) PRINTF_LIKE(2);

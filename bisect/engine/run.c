@@ -13,6 +13,8 @@ typedef struct {
     void *context;
     Result *result;
     Slurm slurm;
+    Task *task;             /* the body's, while it runs */
+    double next_size_check; /* on clock_now's clock */
 } Session;
 
 bool run_halted(const Task *task, const Run *run) {
@@ -21,13 +23,32 @@ bool run_halted(const Task *task, const Run *run) {
 
 static void run_body(Task *task, void *argument) {
     Session *session = argument;
+    session->task = task;
     runner_share_lock(runner_of(task), session->state->lock);
     if (!session->run.settings->slurm || slurm_start(task, &session->slurm, session->run.error))
         session->result = session->body(task, &session->run, session->context);
+    session->task = NULL;
 }
 
-static void tick(void *progress) {
-    progress_tick(progress);
+/* Measuring a large folder takes a while, so it gets a fixed, small share of the time. */
+static void watch_state_size(Session *session) {
+    static const double SHORTEST_PAUSE = 1, PAUSE_PER_SECOND_SPENT = 200;
+    double began = clock_now();
+    if (!session->task || session->run.error->status || began < session->next_size_check)
+        return;
+    Error error = {0};
+    if (!state_check_size(session->state, session->run.settings->max_state_size, &error)) {
+        error_set(EXIT_INCONCLUSIVE, session->run.error, "%s", error.message);
+        task_cancel(session->task);
+    }
+    double now = clock_now();
+    session->next_size_check = now + fmax(SHORTEST_PAUSE, (now - began) * PAUSE_PER_SECOND_SPENT);
+}
+
+static void tick(void *context) {
+    Session *session = context;
+    progress_tick(session->run.progress);
+    watch_state_size(session);
 }
 
 static void shorten_path(char **path) {
@@ -103,7 +124,7 @@ static void run_event_loop(Session *session) {
                            .scratch = session->state->scratch,
                            .slurm = settings->slurm ? &session->slurm : NULL,
                            .tick = tick,
-                           .tick_context = run->progress};
+                           .tick_context = session};
     double began = clock_now();
     if (journal_damage(run->journal))
         progress_note(run->progress, "%s", journal_damage(run->journal));
@@ -142,12 +163,15 @@ Result *run_session(const RunSettings *settings, const ProbeSettings *probe, Run
     Run *run = &session.run;
     if (!(run->rules = rules_load(&settings->rules, error)))
         return NULL;
+    Secrets secrets = secrets_of_environment();
+    secrets_add_words(&secrets, &settings->typed);
+    run->secrets = &secrets;
     if (state_open(&state, settings->state, settings->max_state_size, error) &&
         (run->journal = journal_open(state.journal, settings->fresh, error))) {
         run->state = state.folder;
         run->logs = state.logs;
         run->follows_budget = follows_budget(run);
-        run->progress = progress_new(settings->quiet);
+        run->progress = progress_new(settings->quiet, &secrets);
         run_event_loop(&session);
     }
     slurm_free(&session.slurm);
@@ -155,5 +179,6 @@ Result *run_session(const RunSettings *settings, const ProbeSettings *probe, Run
     journal_close(run->journal);
     state_close(&state);
     rules_free(run->rules);
+    secrets_free(&secrets);
     return session.result;
 }

@@ -1,6 +1,7 @@
 /* One invocation that probes: the state folder, the journal, the rules and the event loop. */
 #pragma once
 
+#include "base/secrets.h"
 #include "bisect/engine/journal.h"
 #include "bisect/engine/progress.h"
 #include "bisect/engine/settings.h"
@@ -17,6 +18,7 @@ typedef struct {
     Rules *rules;
     Journal *journal;
     Progress *progress;
+    Secrets *secrets; /* of our environment and of each suite so far; kept out of findings */
     /* The last run spent its budget. As a rule that was last night, so what a test or a command
      * depends on may have changed since. */
     bool follows_budget;

@@ -12,13 +12,13 @@
 #include "build/process/lock.h"
 #include "build/process/processes.h"
 
-static const char *const ENTRIES[] = {"journal.jsonl", "journal.jsonl.ctsbisect-new",
-                                      "results",       "logs",
-                                      "work",          "scratch",
-                                      "checkouts",     "lanes",
-                                      "toolchains"};
-/* The first line is the convention by which backup tools skip a folder. */
-static const char MARK[] = "CACHEDIR.TAG";
+static const char *const FILES[] = {"journal.jsonl", "journal.jsonl.ctsbisect-new"};
+/* They hold command lines and variables, and so are for their owner alone. */
+static const char *const FOLDERS[] = {"results", "logs",       "work",  "scratch",
+                                      "lanes",   "toolchains", "steps", "checkouts"};
+/* This file says that the folder is ours. By convention, its first line also makes backup tools
+ * skip the folder. So one that holds files of the user's gets SHARED_MARK instead. */
+static const char MARK[] = "CACHEDIR.TAG", SHARED_MARK[] = ".ctsbisect-state";
 static const char MARK_TEXT[] =
     "Signature: 8a477f597d28d172789f06886806bc55\n# The state of ctsbisect.\n";
 static const char IGNORE[] = ".gitignore", IGNORE_TEXT[] = "# The state of ctsbisect.\n*\n";
@@ -41,22 +41,68 @@ static bool put(const char *folder, const char *name, const char *text, Error *e
     return written;
 }
 
+static bool remove_in(const char *folder, const char *name, Error *error) {
+    char *path = path_join(folder, name);
+    bool removed = folder_remove(path, error);
+    free(path);
+    return removed;
+}
+
+static StrList entry_names(void) {
+    StrList names = {0};
+    for (size_t i = 0; i < COUNT_OF(FILES); i++)
+        strlist_add(&names, FILES[i]);
+    for (size_t i = 0; i < COUNT_OF(FOLDERS); i++)
+        strlist_add(&names, FOLDERS[i]);
+    return names;
+}
+
+static bool is_state_folder(const char *folder) {
+    return holds(folder, MARK, MARK_TEXT) || holds(folder, SHARED_MARK, MARK_TEXT);
+}
+
+static bool set_mark(const char *folder, bool shared, Error *error) {
+    const char *right = shared ? SHARED_MARK : MARK, *wrong = shared ? MARK : SHARED_MARK;
+    return (holds(folder, right, MARK_TEXT) || put(folder, right, MARK_TEXT, error)) &&
+           (!holds(folder, wrong, MARK_TEXT) || remove_in(folder, wrong, error));
+}
+
 static bool adopt(const char *folder, Error *error) {
-    if (holds(folder, MARK, MARK_TEXT))
-        return true;
-    for (size_t i = 0; i <= COUNT_OF(ENTRIES); i++) {
-        const char *name = i < COUNT_OF(ENTRIES) ? ENTRIES[i] : MARK;
-        if (path_exists_in(folder, name))
-            return fail_input(error,
-                              "%s is no state folder, and its %s would be overwritten; give "
-                              "--state a folder of its own",
-                              folder, name);
+    StrList ours = entry_names(), names = folder_list(folder);
+    strlist_add_words(&ours, MARK, SHARED_MARK, NULL);
+    bool known = is_state_folder(folder), shared = false, usable = true;
+    vec_each (name, &names) {
+        shared |= !strlist_has(&ours, *name) &&
+                  !(str_equal(*name, IGNORE) && holds(folder, IGNORE, IGNORE_TEXT));
+        if (usable && !known && strlist_has(&ours, *name))
+            usable = fail_input(error,
+                                "%s is no state folder, and its %s would be overwritten; give "
+                                "--state a folder of its own",
+                                folder, *name);
     }
-    StrList names = folder_list(folder);
-    bool empty = !names.count;
+    usable = usable && set_mark(folder, shared, error) &&
+             (names.count || put(folder, IGNORE, IGNORE_TEXT, error));
     strlist_free(&names);
-    return put(folder, MARK, MARK_TEXT, error) &&
-           (!empty || put(folder, IGNORE, IGNORE_TEXT, error));
+    strlist_free(&ours);
+    return usable;
+}
+
+static bool make_folders(const char *folder, Error *error) {
+    bool made = true;
+    for (size_t i = 0; made && i < COUNT_OF(FOLDERS); i++) {
+        char *path = path_join(folder, FOLDERS[i]);
+        made = folder_make(path, error) && file_make_private(path, error);
+        free(path);
+    }
+    return made;
+}
+
+static void remove_empty_folders(const char *folder) {
+    for (size_t i = 0; i < COUNT_OF(FOLDERS); i++) {
+        char *path = path_join(folder, FOLDERS[i]);
+        rmdir(path);
+        free(path);
+    }
 }
 
 /* Jobs inherit a mark, by which the next run finds any whose supervisor was killed with us. A
@@ -106,15 +152,18 @@ static bool open_logs(State *state, Error *error) {
 
 static uint64_t size_of_ours(const char *folder) {
     uint64_t size = 0;
-    for (size_t i = 0; i < COUNT_OF(ENTRIES); i++) {
-        char *path = path_join(folder, ENTRIES[i]);
+    StrList names = entry_names();
+    vec_each (name, &names) {
+        char *path = path_join(folder, *name);
         size += folder_size(path);
         free(path);
     }
+    strlist_free(&names);
     return size;
 }
 
-static bool check_size(const char *folder, uint64_t limit, Error *error) {
+bool state_check_size(const State *state, uint64_t limit, Error *error) {
+    const char *folder = state->folder;
     uint64_t size = limit ? size_of_ours(folder) : 0;
     return size <= limit ||
            fail_input(error,
@@ -131,15 +180,17 @@ bool state_open(State *state, const char *folder, uint64_t limit, Error *error) 
         return false;
     state->scratch = path_join(state->folder, "scratch");
     end_leftover_processes(state);
-    return folder_remove(state->scratch, error) && folder_make(state->scratch, error) &&
-           open_logs(state, error) && check_size(state->folder, limit, error);
+    return folder_remove(state->scratch, error) && make_folders(state->folder, error) &&
+           open_logs(state, error) && state_check_size(state, limit, error);
 }
 
 void state_close(State *state) {
     if (state->logs)
         rmdir(state->logs); /* if nothing failed */
-    if (state->scratch)
+    if (state->scratch) {
         folder_remove(state->scratch, &(Error){0});
+        remove_empty_folders(state->folder);
+    }
     if (state->lock >= 0)
         close(state->lock);
     free(state->folder);
@@ -148,18 +199,11 @@ void state_close(State *state) {
     free(state->logs);
 }
 
-static bool remove_in(const char *folder, const char *name, Error *error) {
-    char *path = path_join(folder, name);
-    bool removed = folder_remove(path, error);
-    free(path);
-    return removed;
-}
-
 bool state_clean(const char *folder, uint64_t *freed, Error *error) {
     *freed = 0;
     if (!path_exists(folder))
         return true;
-    if (!holds(folder, MARK, MARK_TEXT))
+    if (!is_state_folder(folder))
         return fail_input(error, "%s is no state folder of ctsbisect, so nothing was removed",
                           folder);
     int lock = lock_folder(folder, error);
@@ -167,11 +211,14 @@ bool state_clean(const char *folder, uint64_t *freed, Error *error) {
         return false;
     *freed = size_of_ours(folder);
     bool removed = true;
-    for (size_t i = 0; i < COUNT_OF(ENTRIES); i++)
-        removed = remove_in(folder, ENTRIES[i], error) && removed;
+    StrList names = entry_names();
+    vec_each (name, &names)
+        removed = remove_in(folder, *name, error) && removed;
+    strlist_free(&names);
     removed = removed &&
               (!holds(folder, IGNORE, IGNORE_TEXT) || remove_in(folder, IGNORE, error)) &&
-              remove_in(folder, MARK, error);
+              remove_in(folder, SHARED_MARK, error) &&
+              (!holds(folder, MARK, MARK_TEXT) || remove_in(folder, MARK, error));
     rmdir(folder); /* unless the user keeps things there */
     close(lock);
     return removed;

@@ -83,12 +83,23 @@ static void add_lit_facts(Finding *finding, const LitFacts *facts) {
         str_set(&finding->advice, str_dup(facts->advice));
 }
 
+/* This is done as a finding is made, so that the journal, the exclude file and a bundle all get the
+ * same signature, and none of them the secret. */
+static void remove_secrets(const Secrets *secrets, Finding *finding) {
+    char **texts[] = {&finding->message, &finding->excerpt, &finding->signature, &finding->cause};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (*texts[i])
+            str_set(texts[i], secrets_remove(secrets, *texts[i]));
+}
+
 Findings probe_classify(Run *run, const Step *step) {
     LogContext context = context_of(run, step);
     Findings findings = {0};
     Error error = {0};
     if (!classify_log(run->rules, step->log, &context, &findings, &error))
         error_set(EXIT_INCONCLUSIVE, run->error, "%s", error.message);
+    vec_each_pointer (finding, &findings)
+        remove_secrets(run->secrets, finding);
     return findings;
 }
 

@@ -112,6 +112,10 @@ bool probe_spec(const Run *run, const SuiteSettings *settings, SuiteSpec *spec) 
     strlist_add_all(&spec->env, &settings->env);
     strlist_add_all(&spec->run_env, &settings->run_env);
     strlist_add_all(&spec->test_arguments, &settings->test_arguments);
+    secrets_add_words(run->secrets, &spec->arguments);
+    secrets_add_words(run->secrets, &spec->env);
+    secrets_add_words(run->secrets, &spec->run_env);
+    secrets_add_words(run->secrets, &spec->test_arguments);
     spec->work = work_folder(run, spec);
     return true;
 }

@@ -177,8 +177,7 @@ static void describe_users_suite(Task *task, Hunt *hunt, const Suite *suite) {
     description.source = spec->source;
     if (spec->command)
         description.command = spec->command;
-    if (spec->arguments.count)
-        description.arguments = spec->arguments;
+    description.arguments = hunt->request->suite->arguments;
     hunt->result->suite = struct_copy(&SUITE_DESCRIPTION_TYPE, &description);
     hunt->result->ran = optional_flag(hunt->run->probe->run || !spec->kind->builds);
     hunt->result->configuration = str_dup(hunt->run->settings->configuration);

@@ -87,7 +87,7 @@ static bool compare_with(Result *result, const char *path, Error *error) {
 }
 
 bool report_deliver(const Result *result, const ReportSettings *settings, Error *error) {
-    Result *shown = result_printable_copy(result);
+    Result *shown = result_shareable_copy(result);
     lit_add_values(shown);
     lit_add_marks(shown);
     bool delivered = !settings->baseline || compare_with(shown, settings->baseline, error);

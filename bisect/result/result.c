@@ -94,7 +94,8 @@ bool result_save(const char *state, const Result *result, Error *error) {
     char *own = saved_path(state, result->command), *last = saved_path(state, NULL);
     char *text = result_json_text(result);
     bool saved = folder_make_for(own, error) && file_replace(own, text, strlen(text), error) &&
-                 file_replace(last, text, strlen(text), error);
+                 file_replace(last, text, strlen(text), error) && file_make_private(own, error) &&
+                 file_make_private(last, error);
     free(text);
     free(own);
     free(last);

@@ -192,8 +192,10 @@ bool result_save(const char *state, const Result *result, Error *error);
 int64_t result_time(const char *state, const char *command);
 /* Indented JSON with a final newline. */
 char *result_json_text(const Result *result) NEVER_NULL;
-/* A copy in which all text is printable UTF-8, as it would be after writing and reading it. */
-Result *result_printable_copy(const Result *result) NEVER_NULL;
+/* A copy in which all text is printable UTF-8, and free of secrets. Whatever leaves the state
+ * folder is drawn from one. The result that is saved there keeps its secrets, for later commands.
+ */
+Result *result_shareable_copy(const Result *result) NEVER_NULL;
 
 /* Merges the shards of one run, or the configurations of a matrix. Refuses a missing or repeated
  * shard, and shards of different inputs. */

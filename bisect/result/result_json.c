@@ -1,6 +1,7 @@
 /* The one reader and the one writer of a result's JSON, and the tables that they work from. */
 #include "base/file.h"
 #include "base/json.h"
+#include "base/secrets.h"
 #include "base/str.h"
 #include "bisect/result/result.h"
 
@@ -236,10 +237,43 @@ char *result_json_text(const Result *result) {
     return text;
 }
 
-Result *result_printable_copy(const Result *result) {
+static void add_secrets(Secrets *secrets, const Result *result) {
+    if (result->invocation)
+        secrets_add_words(secrets, &result->invocation->words);
+    if (result->suite)
+        secrets_add_words(secrets, &result->suite->arguments);
+    if (result->environment)
+        secrets_add_words(secrets, &result->environment->variables);
+    vec_each_pointer (configuration, &result->configurations)
+        add_secrets(secrets, configuration);
+}
+
+/* A value can also be named by its key in an object of variables, or by the option before it. */
+static bool is_named_secret(const cJSON *parent, const cJSON *value) {
+    if (value->string)
+        return str_equal(parent->string, "variables") && secret_is_named(value->string);
+    return value != parent->child && cJSON_IsString(value->prev) &&
+           secret_follows(value->prev->valuestring) && *value->valuestring != '-';
+}
+
+static void mask_strings(const Secrets *secrets, cJSON *parent) {
+    json_each (value, parent) {
+        if (cJSON_IsString(value))
+            str_set(&value->valuestring, is_named_secret(parent, value)
+                                             ? str_dup(SECRET_MASK)
+                                             : secrets_remove(secrets, value->valuestring));
+        mask_strings(secrets, value);
+    }
+}
+
+Result *result_shareable_copy(const Result *result) {
+    Secrets secrets = secrets_of_environment();
+    add_secrets(&secrets, result);
     cJSON *json = struct_to_json(&RESULT_TYPE, result);
+    mask_strings(&secrets, json);
     Result *copy = result_from_json(json);
     cJSON_Delete(json);
+    secrets_free(&secrets);
     return copy;
 }
 

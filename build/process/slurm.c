@@ -3,6 +3,7 @@
  * remove it, a supervisor that Slurm has lost sight of ends its command. */
 #include "build/process/slurm.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,16 +34,40 @@ void slurm_free(Slurm *slurm) {
     free(slurm->avoided.node);
 }
 
+/* How many of the words at the start of the list are an option of srun's that sets memory. */
+static size_t memory_option_length(char *const *words) {
+    if (!str_starts(*words, "--mem") || str_starts(*words, "--mem-bind"))
+        return 0;
+    return strchr(*words, '=') || !words[1] ? 1 : 2;
+}
+
+/* A job that is retried alone gets the memory of its whole node, which srun spells --mem=0. Inside
+ * an allocation, a step takes all of its node's processors and memory unless it is told otherwise,
+ * and the other steps would wait for it. There --mem=0 means that the step reserves no memory. */
+static void add_resources(StrList *words, const StrList *given, bool alone) {
+    bool in_allocation = getenv("SLURM_JOB_ID"), limits_memory = false;
+    if (alone || in_allocation)
+        strlist_add(words, alone ? "--exclusive" : "--exact");
+    for (size_t at = 0; at < given->count; at++) {
+        size_t length = memory_option_length(given->items + at);
+        limits_memory |= length && !alone;
+        if (length && alone)
+            at += length - 1;
+        else
+            strlist_add(words, given->items[at]);
+    }
+    if ((alone || in_allocation) && !limits_memory)
+        strlist_add(words, "--mem=0");
+}
+
 /* The user's arguments come after ours, and so win. */
 static StrList srun_words(const Slurm *slurm, const JobSpec *spec) {
     StrList words = {0};
     strlist_add_words(&words, "srun", "--nodes=1", "--ntasks=1", "--export=ALL", "--chdir=/", NULL);
-    if (spec->alone)
-        strlist_add(&words, "--exclusive");
     if (slurm->avoided.node && clock_now() < slurm->avoided.until)
         strlist_add_words(&words, "--exclude", slurm->avoided.node, NULL);
-    strlist_add_all(&words,
-                    spec->kind == JOB_TEST ? &slurm->test_arguments : &slurm->build_arguments);
+    add_resources(&words, spec->kind == JOB_TEST ? &slurm->test_arguments : &slurm->build_arguments,
+                  spec->alone);
     strlist_add_words(&words, "--job-name", slurm->name, NULL);
     return words;
 }
@@ -108,6 +133,21 @@ static void avoid_failed_node(Slurm *slurm, const char *output) {
     slurm->avoided.until = clock_now() + AVOIDED_SECONDS;
 }
 
+/* When Slurm kills a process of the job for its memory, srun fails although the node is well. The
+ * job is then reported as killed, as it would be on this machine, unless its command passed. */
+static bool read_result(const JobResult *srun, const char *output, const char *line,
+                        JobResult *result) {
+    bool reported = line && supervisor_read_result(line, result) && result->end != JOB_CANCELLED;
+    if (job_passed(srun))
+        return reported;
+    if (!strcasestr(output, "Out Of Memory") && !strstr(output, "oom-kill") &&
+        !strstr(output, "oom_kill"))
+        return false;
+    if (!reported || !job_passed(result))
+        *result = (JobResult){JOB_SIGNALLED, SIGKILL, .seconds = srun->seconds};
+    return true;
+}
+
 /* False if the job was lost; `result` then says how. */
 static bool attempt(Task *task, Slurm *slurm, const JobSpec *spec, const StrList *command,
                     JobResult *result) {
@@ -127,8 +167,7 @@ static bool attempt(Task *task, Slurm *slurm, const JobSpec *spec, const StrList
     JobResult srun;
     char *output = local_job_output(task, &words, 0, &srun);
     char *line = file_contents(lease, MEGABYTES(1));
-    bool ended = job_passed(&srun) && line && supervisor_read_result(line, result) &&
-                 result->end != JOB_CANCELLED;
+    bool ended = read_result(&srun, output, line, result);
     if (!ended) {
         avoid_failed_node(slurm, output);
         *result = job_broken("Slurm keeps losing a job: ",

@@ -1,0 +1,45 @@
+"""What a run must not do to its user: leak, hide files from backups, or fill the disk."""
+import subprocess
+
+from harness import PROGRAM, Case
+
+
+class Harm(Case):
+    def test_secrets_stay_in_the_state_folder_for_its_owner(self):
+        self.env["ONEAPI_MIRROR"] = "https://ci:hunter2@mirror.invalid/"
+        self.write("bin/test_a", '#!/bin/sh\necho "a.c:1:1: error: refused $CI_TOKEN"; exit 1\n', executable=True)
+        self.write("bin/test_b", "#!/bin/sh\n", executable=True)
+        reports = [word for name in ("json", "junit", "markdown", "html", "github") for word in (f"--{name}", f"out/{name}")]
+        done = self.ctsbisect("exclude", "out/list", "--binaries", "bin", "--env", "CI_TOKEN=hunter1", *reports, status=0)
+        shared = done.stdout + done.stderr + "".join(path.read_text() for path in (self.folder / "out").iterdir())
+        self.assertIn("refused ***", shared)
+        self.assertNotIn("hunter", shared)
+        saved = self.folder / ".ctsbisect/results/exclude.json"
+        self.assertIn("CI_TOKEN=hunter1", saved.read_text())
+        for path in saved, self.folder / ".ctsbisect/logs", self.folder / ".ctsbisect/journal.jsonl":
+            self.assertEqual(path.stat().st_mode & 0o077, 0, path)
+
+    def test_only_a_folder_that_is_all_ours_is_hidden_from_backups(self):
+        self.ctsbisect("categories", "--command", "true", "--state", "state", status=0)
+        self.assertTrue((self.folder / "state/CACHEDIR.TAG").exists())
+        self.write("state/thesis.tex", "three years")
+        self.ctsbisect("categories", "--command", "true", "--state", "state", status=0)
+        self.assertFalse((self.folder / "state/CACHEDIR.TAG").exists())
+        self.ctsbisect("clean", "--state", "state", status=0)
+        self.assertEqual([path.name for path in (self.folder / "state").iterdir()], ["thesis.tex"])
+
+    def test_a_probe_that_outgrows_the_state_limit_is_stopped(self):
+        history = self.repository("repo")
+        good = history.commit()
+        history.commit()
+        result = self.result("commits", f"{good}..HEAD", "--repo", "repo", "--max-state-size", "1M",
+                             "--command", "head -c 3000000 /dev/zero > big; sleep 600", status=3)
+        self.assertIn("--max-state-size", result["reason"])
+
+    def test_closed_streams_are_not_reused(self):
+        done = subprocess.run(["sh", "-c", '"$0" categories --command true --json r.json <&- >&- 2>&-', PROGRAM], cwd=self.folder)
+        self.assertIn(done.returncode, range(4))
+        self.assertIn('"clean"', (self.folder / "r.json").read_text())
+
+    def test_a_name_in_an_error_stays_text(self):
+        self.assertNotRegex(self.refused("list", "--binaries", "x\n::error::forged \033[2J"), "(?m)^::|\033")
