@@ -9,8 +9,9 @@ class Harm(Case):
         self.env["ONEAPI_MIRROR"] = "https://ci:hunter2@mirror.invalid/"
         self.write("bin/test_a", '#!/bin/sh\necho "a.c:1:1: error: refused $CI_TOKEN"; exit 1\n', executable=True)
         self.write("bin/test_b", "#!/bin/sh\n", executable=True)
-        reports = [word for name in ("json", "junit", "markdown", "html", "github") for word in (f"--{name}", f"out/{name}")]
-        done = self.ctsbisect("exclude", "out/list", "--binaries", "bin", "--env", "CI_TOKEN=hunter1", *reports, status=0)
+        reports = [f"--{name}=out/{name}" for name in ("json", "junit", "markdown", "html", "github")]
+        done = self.ctsbisect("exclude", "out/list", "--binaries", "bin", "--env", "CI_TOKEN=hunter1", *reports,
+                              status=0)
         shared = done.stdout + done.stderr + "".join(path.read_text() for path in (self.folder / "out").iterdir())
         self.assertIn("refused ***", shared)
         self.assertNotIn("hunter", shared)
@@ -37,7 +38,8 @@ class Harm(Case):
         self.assertIn("--max-state-size", result["reason"])
 
     def test_closed_streams_are_not_reused(self):
-        done = subprocess.run(["sh", "-c", '"$0" categories --command true --json r.json <&- >&- 2>&-', PROGRAM], cwd=self.folder)
+        command = '"$0" categories --command true --json r.json <&- >&- 2>&-'
+        done = subprocess.run(["sh", "-c", command, PROGRAM], cwd=self.folder)
         self.assertIn(done.returncode, range(4))
         self.assertIn('"clean"', (self.folder / "r.json").read_text())
 
