@@ -1,8 +1,10 @@
 /* LIT_XFAIL keeps a test running, so it gets every test that it can serve: those that fail each
- * time. One that hangs, is flaky or passes against its own mark has to be filtered out. */
+ * time. One that hangs, is flaky or passes against its own mark has to be filtered out, and so does
+ * a GoogleTest program, whose shards have no lasting names. */
 #include "bisect/report/formats.h"
 #include "bisect/report/lit.h"
 #include "bisect/result/query.h"
+#include "build/suites/lit/filter.h"
 #include "build/suites/lit/lit.h"
 
 #include "base/str.h"
@@ -11,11 +13,11 @@ bool lit_fails_steadily(const FindingRefs *findings) {
     return findings && str_equal(findings->items[0]->lit, "FAIL") && !findings->items[0]->flaky;
 }
 
-static void filter_out(Text *pattern, const char *name) {
+static void filter_out(Text *pattern, const char *name, bool sharded) {
     text_add(pattern, pattern->length ? "|" : "");
     text_add(pattern, strstr(name, " :: ") ? "^" : " :: ");
     lit_add_literal(pattern, name);
-    text_add_char(pattern, '$');
+    text_add(pattern, sharded ? LIT_SHARD_PATTERN "$" : "$");
 }
 
 /* An exclude file also holds entries that this run did not try. */
@@ -39,12 +41,15 @@ static void add_values(Result *part, const Result *whole) {
     add_untried(&names, whole, part);
     strlist_sort(&names);
     Map findings = findings_by_category(part);
+    Map categories = categories_by_name(part);
     Text pattern = {0};
     vec_each (name, &names) {
-        if (lit_fails_steadily(map_get(&findings, *name)) && !strchr(*name, ';'))
+        const Category *category = map_get(&categories, *name);
+        bool sharded = category && str_equal(category->mark, LIT_SHARDED);
+        if (!sharded && lit_fails_steadily(map_get(&findings, *name)) && !strchr(*name, ';'))
             strlist_add(&expected, *name);
         else
-            filter_out(&pattern, *name);
+            filter_out(&pattern, *name, sharded);
     }
     if (!pattern.length)
         text_add(&pattern, "^$"); /* an empty pattern would match every test */
@@ -52,6 +57,7 @@ static void add_values(Result *part, const Result *whole) {
     part->lit = mem_alloc(1, sizeof *part->lit);
     *part->lit = (LitVariables){strlist_join(&expected, ";"), text_take(&pattern)};
     findings_by_category_free(&findings);
+    map_free(&categories, NULL);
     strlist_free(&expected);
     strlist_free(&names);
 }

@@ -54,3 +54,16 @@ char *job_output(Task *task, const JobSpec *spec, JobResult *result) {
 size_t job_slots(const Task *task) {
     return task->runner->limits.slots;
 }
+
+static size_t test_slots(const RunnerLimits *limits) {
+    return limits->test_slots && limits->test_slots < limits->slots ? limits->test_slots
+                                                                    : limits->slots;
+}
+
+size_t job_tests_inside(const Task *task) {
+    return task->runner->limits.slurm ? 1 : test_slots(&task->runner->limits);
+}
+
+size_t job_hosts(const Task *task) {
+    return task->runner->limits.slurm ? test_slots(&task->runner->limits) : 1;
+}

@@ -64,6 +64,10 @@ static inline int job_signal(const JobResult *result) {
 
 /* How many jobs may run at once. */
 size_t job_slots(const Task *task);
+/* How many tests one job may run side by side, and how many such jobs fill the budget. Under Slurm
+ * the slots lie on several nodes, and no single job can use them. */
+size_t job_tests_inside(const Task *task);
+size_t job_hosts(const Task *task);
 /* A new name in the folder that is removed when the run ends. */
 char *job_scratch_file(const Task *task) NEVER_NULL;
 /* How much of a job's output is kept. */

@@ -1,12 +1,13 @@
 """--lit, with the real lit of LLVM 14 and of LLVM 19."""
 import json
 import os
+import shutil
 import subprocess
 import sys
 import unittest
 from pathlib import Path
 
-from harness import Case, failing_sets
+from harness import Case, failing_sets, wait_for
 
 CONFIG = """import lit.formats
 config.name = "demo suite"
@@ -76,6 +77,43 @@ class Lit19(Case):
         self.assertEqual(self.result("categories", "--lit", "suite", "-j1", status=1)["exclude"], ["7.c"])
         self.assertLess(len((self.folder / "starts").read_text()), 10)
 
+    def configure(self, lines):
+        self.write("suite/lit.cfg.py", CONFIG % str(self.folder / "output") + lines)
+
+    def test_the_suite_keeps_its_time_limit_and_parallelism_groups(self):
+        self.configure('lit_config.maxIndividualTestTime = 3\nlit_config.parallelism_groups["gpu"] = 1\nconfig.parallelism_group = "gpu"\n')
+        self.add({f"{name}.c": f"// RUN: flock -n {self.folder}/device sleep 0.3 || touch {self.folder}/clash\n" for name in "abc"})
+        self.add({"slow.c": "// RUN: sleep 60\n"})
+        self.assertEqual(failing_sets(self.result("categories", "--lit", "suite", "-j4", status=1)), {"slow.c": "timeout"})
+        self.assertFalse((self.folder / "clash").exists())
+
+    def test_shards_divide_the_tests_once_and_the_listing_keeps_their_times(self):
+        self.add({name: "// RUN: false\n" for name in ("a.c", "ab.c", "é.c", "è.c")})
+        times = self.write("output/.lit_test_times.txt", "9.0 ab.c\n1.0 a.c\n")
+        self.env["LIT_OPTS"] = "-q --num-shards=2 --run-shard=1"
+        listed = [each["name"] for each in self.result("list", "--lit", "suite", status=0)["categories"]]
+        self.assertEqual((listed, times.read_text()), (["ab.c", "è.c"], "9.0 ab.c\n1.0 a.c\n"))
+        self.assertEqual(self.result("categories", "--lit", "suite", status=1)["exclude"], listed)
+
+    def test_huge_and_binary_output_is_cut(self):
+        self.write("suite/nul.txt", b"device\0name\xff\n")
+        self.add({"pass.c": "// RUN: true\n", "noisy.c": TESTS["sub/crash+1.c"].replace("true", "cat %S/nul.txt; seq 100000", 1)})
+        finding, = self.result("categories", "--lit", "suite", "--max-log-size", "64K", "--", "-Dshell=external", status=1)["findings"]
+        self.assertEqual(finding["categories"], ["noisy.c"])
+        self.assertLess((self.folder / finding["log"]).stat().st_size, 70000)
+        self.assertIn("Stack dump", (self.folder / finding["log"]).read_text(errors="replace"))
+
+    def test_a_killed_run_keeps_its_passes(self):
+        self.add({"a.c": f"// RUN: echo >> {self.folder}/runs\n", "b.c": f"// RUN: test -e {self.folder}/go || sleep 600\n"})
+        words = ("--lit", "suite", "-j1", "--", "-s", "--order=lexical")
+        child, journal = self.start("categories", *words), self.folder / ".ctsbisect" / "journal.jsonl"
+        wait_for(lambda: journal.exists() and "a.c" in journal.read_text())
+        child.kill()
+        child.communicate()
+        self.write("go", "")
+        self.assertTrue(self.result("categories", *words, status=0)["verified"])
+        self.assertEqual((self.folder / "runs").read_text(), "\n")
+
     def test_exclude_retries_what_the_variables_hide_and_keeps_pins(self):
         self.add({"mended.c": "// RUN: true\n", "bad.c": "// RUN: false\n", "pinned.c": "// RUN: false\n"})
         self.write("list", "mended.c\n# ctsbisect: keep\npinned.c\n")
@@ -115,5 +153,22 @@ class Lit19(Case):
         self.assertEqual(failing_sets(result), {"": "configure-error"})
 
 
+def test_googletest_programs(self):
+        source = self.write("queue.cpp", '#include <gtest/gtest.h>\nTEST(Queue, Good) {}\nTEST(Queue, Fine) {}\nTEST(Queue, Bad) { EXPECT_FALSE(getenv("BROKEN")); }\n')
+        program = self.write("suite/queue/QueueTests", "")
+        if subprocess.run(["g++", source, "-lgtest", "-lgtest_main", "-pthread", "-o", program], capture_output=True).returncode:
+            raise unittest.SkipTest("needs libgtest-dev")
+        shutil.copy(program, program.with_name("OtherTests"))
+        self.configure('config.suffixes = []\nconfig.test_format = lit.formats.GoogleTest(".", "Tests")\n')
+        self.assertTrue(self.result("categories", "--lit", "suite", status=0)["verified"])
+        program.with_name("OtherTests").write_text("#!/bin/sh\nBROKEN=1 exec ${0%/*}/QueueTests \"$@\"\n")
+        result = self.result("categories", "--lit", "suite", status=1)
+        self.assertRegex(" ".join(result["exclude"]), r"^queue/(\./)?OtherTests(/Queue.Bad)?$")
+        self.assertRegex(" ".join(result["findings"][0]["cases"]), r"^[^,]*Queue.Bad$")
+        subprocess.run(["llvm-lit", self.folder / "suite"], env={**self.env, **result["lit"]}, check=True, capture_output=True)
+
+
 class Lit14(Lit19):
     version = 14
+    # These do not depend on the version.
+    test_a_killed_run_keeps_its_passes = test_huge_and_binary_output_is_cut = test_googletest_programs = None

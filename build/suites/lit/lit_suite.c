@@ -15,16 +15,29 @@ static bool find_lit(const SuiteSpec *spec, LitSuite *lit, Error *error) {
         return fail_input(error,
                           "neither llvm-lit nor lit is on PATH; add the bin folder of an LLVM "
                           "build, or link lit.py from Debian's llvm-19-tools as lit");
-    strlist_take(&lit->command, program);
-    strlist_add_all(&lit->command, &spec->arguments);
-    strlist_add(&lit->command, spec->source);
+    lit->program = program;
+    lit->folder = spec->source;
     return true;
+}
+
+/* lit would put LIT_OPTS after our options, so it is moved to where ours win. Under --quiet, lit
+ * would not say which tests it has finished. */
+static void take_options(const SuiteSpec *spec, LitSuite *lit) {
+    StrList words = {0};
+    strlist_add_all(&words, &spec->arguments);
+    strlist_add_shell_words(&words, str_or(environment_get(&lit->env, "LIT_OPTS"), ""));
+    strlist_add(&lit->env, "LIT_OPTS");
+    vec_each (word, &words)
+        if (!str_equal(*word, "-q") && !str_equal(*word, "--quiet"))
+            strlist_add(&lit->options, *word);
+    strlist_free(&words);
 }
 
 static void take_fingerprints(Suite *suite, const LitSuite *lit) {
     Digester digester = {0};
-    DIGEST_ADD(&digester, key_list(&lit->command), key_identity(lit->command.items[0]));
-    const char *const variables[] = {"LIT_OPTS", "LIT_XFAIL", "LIT_XFAIL_NOT", "PATH"};
+    DIGEST_ADD(&digester, key_list(&lit->options), key_text(lit->folder),
+               key_identity(lit->program));
+    const char *const variables[] = {"LIT_XFAIL", "LIT_XFAIL_NOT", "PATH"};
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         DIGEST_ADD(&digester, key_text(environment_get(&lit->env, variables[i])));
     for (size_t unit = 0; unit < lit->count; unit++) {
@@ -50,24 +63,23 @@ static bool prepare(Task *task, Suite *suite, const Observer *observer, Error *e
     if (suite->spec.unfiltered)
         strlist_add_words(&lit->env, "LIT_XFAIL", "LIT_FILTER_OUT", NULL);
     strlist_add_all(&suite->description.arguments, &suite->spec.arguments);
+    take_options(&suite->spec, lit);
     suite->ready = find_lit(&suite->spec, lit, error) &&
                    lit_discover(task, &(Probing){suite, observer, error}, lit);
     if (suite->ready)
         take_fingerprints(suite, lit);
-    /* The list of tests is already one shard, which lit must not divide again. */
-    strlist_add_words(&lit->env, "LIT_NUM_SHARDS", "LIT_RUN_SHARD", NULL);
     return !error->status;
 }
 
 static void release(Suite *suite) {
     LitSuite *lit = suite->own;
-    for (size_t unit = 0; unit < lit->count; unit++) {
-        free(lit->tests[unit].full_name);
-        free(lit->tests[unit].source);
-        free(lit->tests[unit].folder);
-    }
+    for (size_t unit = 0; unit < lit->count; unit++)
+        lit_test_clear(&lit->tests[unit]);
     free(lit->tests);
-    strlist_free(&lit->command);
+    map_free(&lit->by_name, NULL);
+    map_free(&lit->by_source, NULL);
+    free(lit->program);
+    strlist_free(&lit->options);
     strlist_free(&lit->env);
     free(lit);
 }

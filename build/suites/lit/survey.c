@@ -1,196 +1,208 @@
-/* A suite's configuration can take seconds to load, so one lit runs a batch of tests. Each of its
- * results then stands for the first attempt of a step, and a rerun is a lit of that test alone. */
+/* A survey goes in rounds. The first gives all the tests to lit, and each later one gives it those
+ * that the observer wants to see again. So the suite is searched a few times, however many tests it
+ * has or fails, and lit's parallelism groups hold for reruns too. */
 #include "build/suites/lit/lit.h"
 
-#include "base/file.h"
-#include "base/str.h"
-#include "build/process/environment.h"
-#include "build/suites/unit_queue.h"
+#include <unistd.h>
 
-enum { LARGEST_BATCH = 32, BATCHES_PER_SLOT = 4 };
-static const double DEFAULT_TIMEOUT = 3600, STARTUP_SECONDS = 300;
+#include "base/str.h"
+#include "build/suites/lit/attempt.h"
+#include "build/suites/lit/invocation.h"
+
+typedef struct {
+    enum { WANTED_NO_MORE, WANTED, WANTED_ALONE } wanted;
+    bool running;
+    unsigned attempts;
+    LitAttempt attempt;
+    LitFacts first_facts; /* the observer explains a failure by its first attempt */
+    StrList first_cases;
+} UnitState;
 
 typedef struct {
     Probing probing;
     const LitSuite *lit;
-    uint64_t log_size;
+    bool one_pass_settles;
+    size_t log_size, steps_left;
+    UnitState *units;
+    Task *task;
 } Survey;
 
-/* One test, through all its attempts. */
+/* The tests that one machine gets in a round. */
 typedef struct {
-    const Survey *survey;
-    const LitTest *test;
-    const LitResult *batched; /* its result in a batch, or NULL */
-    char *results;            /* where a lit of its own writes */
-    LitFacts facts;
-} TestRun;
+    Survey *survey;
+    LitTests tests;
+    bool alone;
+} Share;
 
-static double time_limit(const Survey *survey) {
-    double given = survey->probing.suite->spec.test_timeout;
-    return given > 0 ? given : DEFAULT_TIMEOUT;
+static size_t unit_of(const Survey *survey, const LitTest *test) {
+    return (size_t)(test - survey->lit->tests);
 }
 
-static double job_limit(const Survey *survey, size_t tests) {
-    return survey->lit->limits_time ? ceil(time_limit(survey)) * (double)tests + STARTUP_SECONDS
-                                    : time_limit(survey);
-}
-
-static StrList words_for(const Survey *survey, const size_t *units, size_t count) {
-    Text filter = {0};
-    for (const size_t *unit = units; unit < units + count; unit++) {
-        text_add(&filter, filter.length ? "|^" : "--filter=^");
-        lit_add_literal(&filter, survey->lit->tests[*unit].full_name);
-        text_add_char(&filter, '$');
-    }
-    StrList words = {0};
-    strlist_add_all(&words, &survey->lit->command);
-    strlist_add_words(&words, "-vv", "-j1", NULL);
-    strlist_take(&words, text_take(&filter));
-    return words;
-}
-
-static void add_supervision(StrList *words, const Survey *survey, const char *results) {
-    if (survey->lit->limits_time)
-        strlist_take(words, str_format("--timeout=%.0f", ceil(time_limit(survey))));
-    strlist_add_words(words, "-o", results, NULL);
-}
-
-static const LitResult *result_of(const LitResults *results, const LitTest *test) {
-    vec_each (result, results)
-        if (str_equal(result->name, test->full_name))
-            return result;
-    return NULL;
-}
-
-static void record_facts(TestRun *run, const char *code, const char *output) {
-    if (run->facts.outcome)
+/* A pass is made known at once, so that a run that is killed keeps it. Its step follows when lit
+ * has said how long it took. */
+static void take_announcement(void *self, const LitTest *test, bool failed) {
+    Survey *survey = self;
+    const Observer *observer = survey->probing.observer;
+    UnitState *state = &survey->units[unit_of(survey, test)];
+    if (!state->running)
         return;
-    run->facts.outcome = str_dup(code);
-    if (str_equal(code, "XPASS"))
-        run->facts.advice = str_dup("It passes, so its XFAIL mark is stale; remove the mark.");
-    char *command = lit_failing_run_line(output);
-    if (command && run->test->folder) {
-        Text pasted = {0};
-        environment_add_exports(&pasted, &run->survey->lit->env);
-        text_add(&pasted, "cd ");
-        text_add_shell_word(&pasted, run->test->folder);
-        text_printf(&pasted, " && %s", command);
-        run->facts.run_line = text_take(&pasted);
-    }
-    free(command);
-}
-
-/* Writes the log as lit would print it for this test alone. The classifier learns of a time-out
- * from the step, so the heading then gets a prefix that keeps it from counting as a second failure.
- */
-static void write_log(Step *step, const TestRun *run, const char *code, const char *output) {
-    size_t half = run->survey->log_size / 2, length = strlen(output);
-    bool cut = length > 2 * half;
-    const char *prefix = step->job.end == JOB_TIMED_OUT ? "lit: " : "";
-    char *text = str_format("%s%s: %s (1 of 1)\n%.*s%s%s\n", prefix, code, run->test->full_name,
-                            (int)(cut ? half : length), output, cut ? "\n[...]\n" : "",
-                            cut ? output + length - half : "");
-    Error error = {0};
-    if (!file_write(step->log, text, &error))
-        step->job = job_broken(error.message, "");
-    free(text);
-}
-
-static void take_result(TestRun *run, Step *step, const LitResult *result) {
-    const char *code = result->code, *output = result->output;
-    step->failed = !str_equal(code, "PASS") && !str_equal(code, "FLAKYPASS") &&
-                   !str_equal(code, "XFAIL") && !str_equal(code, "UNSUPPORTED");
-    step->job = (JobResult){str_equal(code, "TIMEOUT") ? JOB_TIMED_OUT : JOB_EXITED, step->failed,
-                            .seconds = result->seconds};
-    if (!step->failed)
+    state->attempt.announced++;
+    state->attempt.announced_failure |= failed;
+    if (state->attempts || !lit_attempt_announced_pass(&state->attempt, test))
         return;
-    bool stale_mark = str_equal(code, "XPASS");
-    record_facts(run, code, stale_mark ? "" : output);
-    write_log(step, run, code, stale_mark ? "" : output);
+    survey->steps_left -= survey->steps_left > 0;
+    observer->steps_left(observer->self, survey->steps_left);
+    if (survey->one_pass_settles)
+        observer->unit_finished(observer->self, unit_of(survey, test));
 }
 
-static bool recall_batch(void *self, Step *step) {
-    TestRun *run = self;
-    if (step->attempt || !run->batched)
-        return false;
-    take_result(run, step, run->batched);
-    return true;
+static void take_result(void *self, const LitTest *test, const LitResult *result) {
+    Survey *survey = self;
+    UnitState *state = &survey->units[unit_of(survey, test)];
+    if (state->running)
+        lit_attempt_add(&state->attempt, &survey->probing, test, result, survey->log_size);
 }
 
-static void read_results(void *self, Step *step) {
-    TestRun *run = self;
-    LitResults results = lit_results_take(run->results);
-    const LitResult *result = result_of(&results, run->test);
-    if (result) {
-        take_result(run, step, result);
-    } else if (step->job.end == JOB_TIMED_OUT) {
-        record_facts(run, "TIMEOUT", "");
-        write_log(step, run, "TIMEOUT", "");
-    } else if (step->job.end != JOB_BROKEN) {
-        step->failed = true;
-        step->job = job_broken("lit left no result that could be read; see ", step->log);
+static void report(Task *task, Survey *survey, size_t unit, bool alone) {
+    const Observer *observer = survey->probing.observer;
+    UnitState *state = &survey->units[unit];
+    if (!state->first_facts.outcome && state->attempt.facts.outcome) {
+        state->first_facts = state->attempt.facts;
+        state->first_cases = state->attempt.cases;
+        state->attempt.facts = (LitFacts){0};
+        state->attempt.cases = (StrList){0};
     }
-    lit_results_free(&results);
+    LitAttempt shown = state->attempt;
+    shown.facts = state->first_facts;
+    shown.cases = state->first_cases;
+    Reaction reaction =
+        lit_attempt_report(task, &shown, &survey->probing,
+                           (Step){.unit = unit, .attempt = state->attempts++, .alone = alone});
+    state->wanted = reaction == REACT_RETRY         ? WANTED
+                    : reaction == REACT_RETRY_ALONE ? WANTED_ALONE
+                                                    : WANTED_NO_MORE;
+    if (reaction == REACT_STOP || survey->probing.error->status)
+        task_cancel(survey->task);
+    else if (state->wanted == WANTED_NO_MORE && !task_cancelled(task))
+        observer->unit_finished(observer->self, unit);
 }
 
-static Reaction run_test(Task *task, const Survey *survey, size_t unit, const LitResults *batch) {
-    const Suite *suite = survey->probing.suite;
-    const LitTest *test = &survey->lit->tests[unit];
-    TestRun run = {survey, test, result_of(batch, test), .results = job_scratch_file(task)};
-    StrList words = words_for(survey, &unit, 1);
-    char *script = strlist_command(&words);
-    add_supervision(&words, survey, run.results);
-    StrList cases = {0};
-    strlist_add(&cases, test->full_name);
-    Step step = {STAGE_RUN,
-                 unit,
-                 suite->units.items[unit].name,
-                 test->source,
-                 script,
-                 suite->spec.work,
-                 &survey->lit->env,
-                 .cases = &cases,
-                 .lit = &run.facts};
-    Reaction reaction = step_run(task, &survey->probing, &step,
-                                 (JobSpec){JOB_TEST, &words, .timeout = job_limit(survey, 1)},
-                                 &(StepHooks){&run, .after = read_results, .recall = recall_batch});
-    free(script);
-    strlist_free(&words);
-    strlist_free(&cases);
-    free(run.facts.outcome);
-    free(run.facts.advice);
-    free(run.facts.run_line);
-    free(run.results);
-    return reaction;
+/* Reports the tests that lit has judged. Returns the first that it never finished, or else the
+ * first whose result is missing; NULL if it judged them all. */
+static const LitTest *report_all(Task *task, Survey *survey, const LitInvocation *invocation,
+                                 bool complete) {
+    const LitTest *unfinished = NULL, *unjudged = NULL;
+    vec_each_pointer (test, &invocation->tests) {
+        UnitState *state = &survey->units[unit_of(survey, test)];
+        LitAttempt *attempt = &state->attempt;
+        bool judged = attempt->log ? complete
+                                   : lit_attempt_announced_pass(attempt, test) ||
+                                         (complete && attempt->reported && !attempt->announced);
+        if (judged && !task_cancelled(task))
+            report(task, survey, unit_of(survey, test), invocation->alone);
+        else if (attempt->log)
+            unlink(attempt->log);
+        unfinished = unfinished || judged || attempt->announced_failure ? unfinished : test;
+        unjudged = unjudged || judged ? unjudged : test;
+        state->running = false;
+        lit_attempt_clear(attempt);
+    }
+    return unfinished ? unfinished : unjudged;
 }
 
-/* Empty if lit did not get to its end; then each test is tried alone. */
-static LitResults run_batch(Task *task, const Survey *survey, const size_t *units, size_t count) {
-    StrList words = words_for(survey, units, count);
-    char *path = job_scratch_file(task);
-    add_supervision(&words, survey, path);
-    job_run(task, &(JobSpec){JOB_TEST, &words, .folder = survey->probing.suite->spec.work,
-                             .env = &survey->lit->env, .timeout = job_limit(survey, count)});
-    LitResults results = lit_results_take(path);
-    free(path);
-    strlist_free(&words);
-    return results;
+static void run_tests(Task *task, Survey *survey, LitTests tests, bool alone) {
+    char *log = suite_new_log(survey->probing.suite, "lit", survey->probing.error);
+    if (!log) {
+        task_cancel(survey->task);
+        return;
+    }
+    LitInvocation invocation = {survey->probing.suite, tests,      alone, log, survey,
+                                take_announcement,     take_result};
+    vec_each_pointer (test, &tests)
+        survey->units[unit_of(survey, test)].running = true;
+    LitEnd end = lit_invoke(task, &invocation);
+    if (end.job.end == JOB_TIMED_OUT && tests.count == 1 && !end.complete) {
+        take_result(survey, tests.items[0],
+                    &(LitResult){tests.items[0]->full_name, "TIMEOUT", "", end.job.seconds});
+        end.complete = true;
+    }
+    const LitTest *suspect = report_all(task, survey, &invocation, end.complete);
+    if (suspect && !task_cancelled(task) && (tests.count == 1 || end.job.end == JOB_BROKEN)) {
+        if (end.job.end == JOB_BROKEN)
+            error_set(EXIT_INCONCLUSIVE, survey->probing.error, "%s", end.job.problem);
+        error_set(EXIT_INCONCLUSIVE, survey->probing.error, "lit left no result for %s; see %s",
+                  suspect->full_name, log);
+        task_cancel(survey->task);
+    } else {
+        unlink(log);
+    }
+    free(log);
+    /* It may be what stopped lit. Settling it by itself lets the next round get further. */
+    if (suspect && !task_cancelled(task))
+        run_tests(task, survey, (LitTests){&suspect, 1, 1}, alone);
 }
 
-static void run_tests(Task *task, UnitQueue *queue, const size_t *units, size_t count, void *self) {
-    const Survey *survey = self;
-    LitResults batch = count > 1 ? run_batch(task, survey, units, count) : (LitResults){0};
-    for (const size_t *unit = units; unit < units + count; unit++)
-        unit_queue_done(queue, *unit,
-                        task_cancelled(task) ? REACT_STOP : run_test(task, survey, *unit, &batch));
-    lit_results_free(&batch);
+static void run_share(Task *task, void *argument) {
+    const Share *share = argument;
+    for (size_t first = 0, count; first < share->tests.count && !task_cancelled(task);
+         first += count) {
+        count = lit_tests_that_fit(share->tests.items + first, share->tests.count - first);
+        run_tests(task, share->survey, (LitTests){share->tests.items + first, count, count},
+                  share->alone);
+    }
+}
+
+static int by_full_name(const void *left, const void *right) {
+    return strcmp((*(const LitTest *const *)left)->full_name,
+                  (*(const LitTest *const *)right)->full_name);
+}
+
+/* Returns whether there was anything to run. */
+static bool run_round(Task *task, Survey *survey, bool alone) {
+    size_t hosts = alone ? 1 : job_hosts(task), count = 0;
+    Share *shares = mem_alloc(hosts, sizeof *shares);
+    for (size_t unit = 0; unit < survey->lit->count; unit++) {
+        if (survey->units[unit].wanted != (alone ? WANTED_ALONE : WANTED))
+            continue;
+        Share *share = &shares[count++ % hosts];
+        vec_push(&share->tests, &survey->lit->tests[unit]);
+    }
+    survey->probing.observer->steps_left(survey->probing.observer->self,
+                                         survey->steps_left = count);
+    for (Share *share = shares; share < shares + hosts && share->tests.count; share++) {
+        *share = (Share){survey, share->tests, alone};
+        qsort(share->tests.items, share->tests.count, sizeof(const LitTest *), by_full_name);
+        task_spawn(task, run_share, share);
+    }
+    while (task_wait(task)) {
+    }
+    for (Share *share = shares; share < shares + hosts; share++)
+        vec_free(&share->tests);
+    free(shares);
+    return count > 0;
+}
+
+static void run_rounds(Task *task, void *argument) {
+    Survey *survey = argument;
+    survey->task = task;
+    while (!task_cancelled(task) &&
+           (run_round(task, survey, false) || run_round(task, survey, true))) {
+    }
 }
 
 bool lit_survey(Task *task, Suite *suite, const SurveyPlan *plan, const Observer *observer,
                 Error *error) {
-    size_t batch = bitset_count(plan->units) / (job_slots(task) * BATCHES_PER_SLOT) + 1;
-    Survey survey = {{suite, observer, error}, suite->own, job_log_size(task)};
-    unit_queue_run(task, observer, plan->units, batch < LARGEST_BATCH ? batch : LARGEST_BATCH,
-                   run_tests, &survey);
+    const LitSuite *lit = suite->own;
+    Survey survey = {{suite, observer, error},
+                     lit,
+                     plan->passes <= 1,
+                     job_log_size(task),
+                     .units = mem_alloc(lit->count, sizeof(UnitState))};
+    bitset_each (unit, plan->units)
+        survey.units[unit].wanted = WANTED;
+    task_call(task, run_rounds, &survey);
+    for (UnitState *state = survey.units; state < survey.units + lit->count; state++)
+        lit_attempt_clear(&(LitAttempt){.cases = state->first_cases, .facts = state->first_facts});
+    free(survey.units);
     return !error->status;
 }
