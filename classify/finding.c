@@ -38,7 +38,7 @@ static bool searched_either(const void *regression) {
 
 static const char *const REVERT_NAMES[] = {NULL, "confirms", "contradicts", "conflicts", "unknown"};
 static const char *const BLAME_NAMES[] = {NULL,     "suite",   "compiler", "both",
-                                          "either", "neither", "unknown"};
+                                          "either", "neither", "unknown",  "driver"};
 
 static const Field REGRESSION_FIELDS[] = {
     {FIELD(Regression, commit, TEXT), .when = searched_commits},
@@ -54,6 +54,16 @@ static const Field REGRESSION_FIELDS[] = {
 };
 const StructType REGRESSION_TYPE = STRUCT_TYPE(Regression, REGRESSION_FIELDS);
 
+static const Field PAST_RUN_FIELDS[] = {
+    {FIELD(PastRun, date, TEXT)},
+    {FIELD(PastRun, commit, TEXT), .always = true},
+    {FIELD(PastRun, toolchain, TEXT), .always = true},
+    {FIELD(PastRun, driver, TEXT)},
+    {FIELD(PastRun, device, TEXT)},
+    {FIELD(PastRun, unread, UNREAD)},
+};
+const StructType PAST_RUN_TYPE = STRUCT_TYPE(PastRun, PAST_RUN_FIELDS);
+
 static const Field NARROWED_FIELDS[] = {
     {FIELD(Narrowed, narrowed, OPTIONAL_FLAG)},
     {FIELD(Narrowed, objects, TEXTS)},
@@ -63,7 +73,7 @@ static const Field NARROWED_FIELDS[] = {
     {FIELD(Narrowed, standalone, OPTIONAL_FLAG)},
     {FIELD(Narrowed, reduced, TEXT)},
 };
-static const StructType NARROWED_TYPE = STRUCT_TYPE(Narrowed, NARROWED_FIELDS);
+const StructType NARROWED_TYPE = STRUCT_TYPE(Narrowed, NARROWED_FIELDS);
 
 /* For a failure that a probe saw, an empty list is an answer. For a pasted log it is no answer. */
 static bool seen_by_probe(const void *finding) {
@@ -105,6 +115,8 @@ static const Field FINDING_FIELDS[] = {
     {FIELD(Finding, notes, TEXTS)},
     {FIELD(Finding, together, FLAG)},
     {FIELD(Finding, matched, FLAG)},
+    {FIELD(Finding, first_seen, STRUCT), .type = &PAST_RUN_TYPE},
+    {FIELD(Finding, last_good, STRUCT), .type = &PAST_RUN_TYPE},
     {FIELD(Finding, regression, INLINE), .type = &REGRESSION_TYPE},
     {FIELD(Finding, narrow, INLINE), .type = &NARROWED_TYPE},
     {FIELD(Finding, unread, UNREAD)},

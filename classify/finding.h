@@ -42,6 +42,7 @@ typedef enum {
     BLAME_EITHER,
     BLAME_NEITHER,
     BLAME_UNKNOWN,
+    BLAME_DRIVER,
 } Blame;
 
 /* What `commits` or `toolchains` found out about a failure. */
@@ -55,6 +56,13 @@ typedef struct {
     RevertCheck revert;
     Blame blame;
 } Regression;
+
+/* A run that the history holds. Each member but the date is NULL where it is not known. */
+typedef struct {
+    char *date, *commit;
+    char *toolchain, *driver, *device; /* as people would name them */
+    char *unread;
+} PastRun;
 
 /* What `narrow` found out about a failure. */
 typedef struct {
@@ -88,6 +96,7 @@ typedef struct {
     /* These two pass between the probes of a regression hunt, and never reach a result. */
     bool together; /* it shows only when its categories are probed as one */
     bool matched;  /* --match fits it */
+    PastRun *first_seen, *last_good;
     Regression regression;
     Narrowed narrow;
     char *unread;
@@ -96,7 +105,8 @@ typedef struct {
 /* Owns its findings. A zeroed list is empty. */
 typedef VEC(Finding *) Findings;
 
-extern const StructType FINDING_TYPE, CULPRIT_TYPE, REGRESSION_TYPE, FLAKE_RATE_TYPE;
+extern const StructType FINDING_TYPE, CULPRIT_TYPE, REGRESSION_TYPE, FLAKE_RATE_TYPE, PAST_RUN_TYPE,
+    NARROWED_TYPE;
 
 Finding *finding_new(void) NEVER_NULL;
 /* NULL stays NULL. */

@@ -15,12 +15,12 @@ static const char LOADABLE[] = "*.so *.so.* *.spv";
 static const char DEVICE_LIBRARIES[] = "libsycl* libur_* libpi_* libcuda.* libnvidia-* libze_* "
                                        "libOpenCL* libig[cd]* libpocl* libamdhip* libhsa*";
 
-static void add_folder(Digester *digester, const char *folder, const char *globs) {
+static void add_folder(StrList *paths, const char *folder, const char *globs) {
     StrList names = folder_list(folder);
     vec_each (name, &names) {
         char *path = path_join(folder, *name);
         if (matches_any(globs, *name))
-            DIGEST_ADD(digester, key_identity(path));
+            strlist_add(paths, path);
         free(path);
     }
     strlist_free(&names);
@@ -34,13 +34,13 @@ static StrList split_variable(const StrList *env, const char *name, const char *
 }
 
 /* An .icd file holds the name of a driver's library. */
-static void add_opencl_driver(Digester *digester, const char *file) {
+static void add_opencl_driver(StrList *paths, const char *file) {
     char *library = str_ends(file, ".icd") ? file_contents(file, MEGABYTES(1)) : NULL;
-    DIGEST_ADD(digester, key_identity(library ? str_trim(library) : file));
+    strlist_add(paths, library ? str_trim(library) : file);
     free(library);
 }
 
-static void add_opencl_drivers(Digester *digester, const StrList *env) {
+static void add_opencl_drivers(StrList *paths, const StrList *env) {
     StrList places = split_variable(env, "OCL_ICD_VENDORS", "/etc/OpenCL/vendors");
     StrList files = split_variable(env, "OCL_ICD_FILENAMES", "");
     vec_each (place, &places) {
@@ -52,7 +52,7 @@ static void add_opencl_drivers(Digester *digester, const StrList *env) {
         strlist_free(&names);
     }
     vec_each (file, &files)
-        add_opencl_driver(digester, *file);
+        add_opencl_driver(paths, *file);
     strlist_free(&files);
     strlist_free(&places);
 }
@@ -70,26 +70,34 @@ static void add_toolchain_folders(const Toolchain *toolchain, StrList *folders) 
     }
 }
 
-Digest runtime_digest(const Toolchain *toolchain, const StrList *env) {
-    Digester digester = {0};
-    StrList folders = split_variable(env, "LD_LIBRARY_PATH", "");
-    StrList preloaded = split_variable(env, "LD_PRELOAD", ""), system = {0}, kernel = {0};
+RuntimeFiles runtime_files(const Toolchain *toolchain, const StrList *env) {
+    RuntimeFiles files = {.libraries = split_variable(env, "LD_PRELOAD", "")};
+    StrList folders = split_variable(env, "LD_LIBRARY_PATH", ""), system = {0};
     if (toolchain && toolchain->inventory)
         add_toolchain_folders(toolchain, &folders);
     strlist_add_split(&system, SYSTEM_FOLDERS, " ");
-    strlist_add_split(&kernel, KERNEL_DRIVERS, " ");
+    strlist_add_split(&files.kernel, KERNEL_DRIVERS, " ");
     vec_each (folder, &folders)
-        add_folder(&digester, *folder, LOADABLE);
+        add_folder(&files.libraries, *folder, LOADABLE);
     vec_each (folder, &system)
-        add_folder(&digester, *folder, DEVICE_LIBRARIES);
-    vec_each (library, &preloaded)
-        DIGEST_ADD(&digester, key_identity(*library));
-    vec_each (file, &kernel)
-        DIGEST_ADD(&digester, key_contents(*file));
-    add_opencl_drivers(&digester, env);
-    strlist_free(&kernel);
+        add_folder(&files.libraries, *folder, DEVICE_LIBRARIES);
+    add_opencl_drivers(&files.drivers, env);
     strlist_free(&system);
-    strlist_free(&preloaded);
     strlist_free(&folders);
-    return digester_finish(&digester);
+    return files;
+}
+
+void runtime_files_free(RuntimeFiles *files) {
+    strlist_free(&files->drivers);
+    strlist_free(&files->kernel);
+    strlist_free(&files->libraries);
+}
+
+Digest runtime_digest(const Toolchain *toolchain, const StrList *env) {
+    RuntimeFiles files = runtime_files(toolchain, env);
+    Digest digest =
+        DIGEST(key_each(key_identity, &files.libraries), key_each(key_contents, &files.kernel),
+               key_each(key_identity, &files.drivers));
+    runtime_files_free(&files);
+    return digest;
 }

@@ -34,3 +34,13 @@ void toolchain_free(Toolchain *toolchain);
 /* Of what test programs load: the libraries on the loader's paths and beside the toolchain, OpenCL
  * drivers and the GPU driver. `toolchain` may be NULL. */
 Digest runtime_digest(const Toolchain *toolchain, const StrList *env);
+
+typedef struct {
+    StrList drivers;   /* the libraries of OpenCL drivers */
+    StrList kernel;    /* files that hold the version of a GPU's kernel driver, if there is one */
+    StrList libraries; /* the rest */
+} RuntimeFiles;
+
+/* The files behind runtime_digest. */
+RuntimeFiles runtime_files(const Toolchain *toolchain, const StrList *env);
+void runtime_files_free(RuntimeFiles *files);

@@ -152,8 +152,7 @@ class Lit19(Case):
         result = self.result("categories", "--lit", "suite", status=3)
         self.assertEqual(failing_sets(result), {"": "configure-error"})
 
-
-def test_googletest_programs(self):
+    def test_googletest_programs(self):
         source = self.write("queue.cpp", '#include <gtest/gtest.h>\nTEST(Queue, Good) {}\nTEST(Queue, Fine) {}\nTEST(Queue, Bad) { EXPECT_FALSE(getenv("BROKEN")); }\n')
         program = self.write("suite/queue/QueueTests", "")
         if subprocess.run(["g++", source, "-lgtest", "-lgtest_main", "-pthread", "-o", program], capture_output=True).returncode:
