@@ -5,11 +5,15 @@
 
 #include "base/str.h"
 
-/* Each is a list of globs. */
+/* Each is a list of globs. The first are those by which the OpenCL-CTS, Mesa, Vulkan's loader and
+ * OpenMP choose a device or a driver. */
+#define DEVICE_CHOICE                                                                              \
+    "CL_DEVICE_* CL_PLATFORM_* RUSTICL_* MESA_* DRI_PRIME GPU_DEVICE_ORDINAL "                     \
+    "VK_ICD_FILENAMES VK_DRIVER_FILES OMP_DEFAULT_DEVICE OMP_TARGET_OFFLOAD"
 static const char RECORDED[] =
     "SYCL_* ONEAPI_* CUDA_* UR_* ZE_* ZES_* ZET_* OCL_ICD_* OPENCL_VENDOR_PATH POCL_* "
     "CL_CONFIG_* IGC_* ACPP_* HIPSYCL_* HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES "
-    "HSA_OVERRIDE_GFX_VERSION LD_LIBRARY_PATH LD_PRELOAD";
+    "HSA_OVERRIDE_GFX_VERSION LD_LIBRARY_PATH LD_PRELOAD " DEVICE_CHOICE;
 static const char SECRET[] =
     "*TOKEN* *SECRET* *PASSWORD* *PASSWD* *CREDENTIAL* *_KEY *_KEY_* *APIKEY* *_AUTH";
 static const char FOR_BUILD[] =
@@ -19,7 +23,7 @@ static const char FOR_BUILD[] =
 static const char FOR_RUNNING[] =
     "ONEAPI_DEVICE_SELECTOR SYCL_DEVICE_* SYCL_PI_* SYCL_UR_* SYCL_RT_* SYCL_CACHE_* UR_* ZE_* "
     "ZES_* ZET_* OCL_ICD_* OPENCL_VENDOR_PATH POCL_* CL_CONFIG_* *_VISIBLE_DEVICES "
-    "CUDA_LAUNCH_BLOCKING ACPP_VISIBILITY_MASK LD_LIBRARY_PATH PATH CTSBISECT_*";
+    "CUDA_LAUNCH_BLOCKING ACPP_VISIBILITY_MASK LD_LIBRARY_PATH PATH CTSBISECT_* " DEVICE_CHOICE;
 
 static bool named_in(const char *globs, const char *variable) {
     char *name = str_slice(variable, strcspn(variable, "="));

@@ -26,6 +26,8 @@ typedef struct {
     uint64_t memory;      /* the expected peak, if known: it starts only when that fits */
     bool alone;           /* with no other job beside it */
     bool backtrace;       /* at the time limit, add gdb's backtrace to the log */
+    bool own_temporaries; /* in a TMPDIR that is removed; files that the log names go to LOG.crash/
+                           */
 } JobSpec;
 
 typedef enum {

@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/quantity.h"
 #include "base/str.h"
@@ -21,9 +22,10 @@
 static const char FLAG[] = "--supervise";
 static const char RESULT_MARK[] = "ended ";
 static const double GRACE_SECONDS = 2, BACKTRACE_SECONDS = 60;
+static const double POLL_SECONDS = 0.25, SUSPENDED_SECONDS = 1;
 
 /* The variables follow, then "--" and the command. */
-enum { AT_LOG = 2, AT_LOG_SIZE, AT_TIMEOUT, AT_BACKTRACE, AT_FOLDER, AT_LEASE, AT_VARIABLES };
+enum { AT_LOG = 2, AT_LOG_SIZE, AT_TIMEOUT, AT_MODE, AT_FOLDER, AT_LEASE, AT_VARIABLES };
 enum { MOST_INHERITED = 256 };
 
 typedef struct {
@@ -41,7 +43,10 @@ void supervisor_add_arguments(StrList *words, const JobSpec *spec, const StrList
     strlist_add_words(words, FLAG, spec->log ? spec->log : "/dev/null", NULL);
     strlist_take(words, str_format("%" PRIu64, log_size));
     strlist_take(words, str_format("%.3f", spec->timeout));
-    strlist_add_words(words, spec->backtrace ? "backtrace" : "plain",
+    strlist_add_words(words,
+                      spec->backtrace         ? "backtrace"
+                      : spec->own_temporaries ? "temporaries"
+                                              : "plain",
                       spec->folder ? spec->folder : ".", lease ? lease : "", NULL);
     if (spec->env) /* not in our own environment, where LD_LIBRARY_PATH could break us */
         strlist_add_all(words, spec->env);
@@ -134,7 +139,7 @@ static void poll_once(Watch *watch, double seconds) {
         {.fd = watch->output[0], .events = POLLIN},
         {.fd = watch->signals, .events = POLLIN},
         {.fd = watch->stopped || watch->lease ? -1 : STDIN_FILENO, .events = POLLIN}};
-    poll(sources, COUNT_OF(sources), seconds > 1 ? 1000 : (int)(seconds * 1000) + 1);
+    poll(sources, COUNT_OF(sources), (int)(seconds * 1000) + 1);
     if (sources[0].revents)
         copy_output(watch);
     struct signalfd_siginfo signal;
@@ -149,12 +154,18 @@ static void poll_once(Watch *watch, double seconds) {
     }
 }
 
-static void await(Watch *watch, const pid_t *child, double seconds, bool stoppable) {
-    double deadline = clock_now() + seconds;
-    while (*child && seconds > 0 && !(stoppable && (watch->stopped || watch->log.failure))) {
-        poll_once(watch, seconds);
-        seconds = deadline - clock_now();
+/* Time counts only while this process runs. A poll that comes back much too late shows that the
+ * whole job was suspended, as by SIGSTOP or by Slurm, and that must not use up its time limit.
+ * Returns the seconds that counted. */
+static double await(Watch *watch, const pid_t *child, double seconds, bool stoppable) {
+    double spent = 0;
+    while (*child && spent < seconds && !(stoppable && (watch->stopped || watch->log.failure))) {
+        double before = clock_now();
+        poll_once(watch, seconds - spent < POLL_SECONDS ? seconds - spent : POLL_SECONDS);
+        double passed = clock_now() - before;
+        spent += passed < SUSPENDED_SECONDS ? passed : POLL_SECONDS;
     }
+    return spent;
 }
 
 static void add_backtrace(Watch *watch) {
@@ -196,12 +207,11 @@ static JobResult broken(const char *action, const char *subject, int cause) {
 }
 
 static JobResult run_command(Watch *watch, char **command, double timeout, bool backtrace) {
-    double began = clock_now();
     pid_t group = watch->command = start(command, watch->output[1]);
     if (!group)
         return broken("run", command[0], errno);
-    await(watch, &watch->command, timeout > 0 ? timeout : 1e12, true);
-    JobResult result = {.seconds = clock_now() - began};
+    JobResult result = {.seconds =
+                            await(watch, &watch->command, timeout > 0 ? timeout : 1e12, true)};
     struct rusage usage;
     if (watch->stopped)
         result.end = JOB_CANCELLED;
@@ -244,6 +254,30 @@ static char **apply_variables(char **word) {
     return *word && word[1] ? word + 1 : NULL;
 }
 
+/* Gives the command a TMPDIR of its own. Returns it, or NULL if it has to keep the usual one. */
+static char *make_temporary_folder(void) {
+    const char *usual = getenv("TMPDIR");
+    char *folder = path_join(usual && *usual ? usual : "/tmp", "cts-XXXXXX");
+    if (!mkdtemp(folder) || setenv("TMPDIR", folder, true) != 0)
+        str_set(&folder, NULL);
+    return folder;
+}
+
+/* What a failed compiler left there is its crash dump, which goes to a folder beside the log. */
+static void clear_temporary_folder(const char *folder, const char *log, const JobResult *result) {
+    bool failed = result->end == JOB_SIGNALLED || (result->end == JOB_EXITED && result->code);
+    StrList names = failed ? folder_list(folder) : (StrList){0};
+    vec_each (name, &names) {
+        char *from = path_join(folder, *name), *to = str_format("%s.crash/%s", log, *name);
+        if (file_mentions(log, from) && folder_make_for(to, &(Error){0}))
+            file_copy(from, to, &(Error){0});
+        free(to);
+        free(from);
+    }
+    strlist_free(&names);
+    folder_remove(folder, &(Error){0});
+}
+
 int supervisor_main(int argc, char **argv) {
     char **command = argc > AT_VARIABLES ? apply_variables(argv + AT_VARIABLES) : NULL;
     if (!command)
@@ -254,17 +288,21 @@ int supervisor_main(int argc, char **argv) {
     Watch watch = {.log = capped_log_open(argv[AT_LOG], strtoull(argv[AT_LOG_SIZE], NULL, 10)),
                    .lease = lease};
     JobResult result = {0};
+    char *temporaries = str_equal(argv[AT_MODE], "temporaries") ? make_temporary_folder() : NULL;
     if (!prepare(&watch))
         result = broken("supervise", command[0], errno);
     else if (chdir(argv[AT_FOLDER]) != 0)
         result = broken("enter", argv[AT_FOLDER], errno);
     else if (!watch.log.failure)
         result = run_command(&watch, command, strtod(argv[AT_TIMEOUT], NULL),
-                             str_equal(argv[AT_BACKTRACE], "backtrace"));
+                             str_equal(argv[AT_MODE], "backtrace"));
     result.truncated = capped_log_truncated(&watch.log);
     capped_log_close(&watch.log);
     if (watch.log.failure)
         result = broken("write", argv[AT_LOG], watch.log.failure);
+    if (temporaries)
+        clear_temporary_folder(temporaries, argv[AT_LOG], &result);
+    free(temporaries);
     print_result(&result, lease);
     return EXIT_CLEAN;
 }

@@ -48,8 +48,14 @@ static void read_outcome(void *self, Step *step) {
     bool died = step->job.end == JOB_SIGNALLED || step->job.end == JOB_TIMED_OUT;
     step->may_name_case = died && !step->job.truncated && !attempts->cases.count &&
                           catch2_is_program(attempts->program->path);
-    if (catch2_ran_nothing(&step->job, step->log))
+    const TestSpec *test = attempts->program->test;
+    if (test) {
+        TestOutcome outcome = test_spec_judge(test, &step->job, step->log);
+        step->failed = outcome == TEST_FAILED;
+        step->skipped = outcome == TEST_SKIPPED;
+    } else if (catch2_ran_nothing(&step->job, step->log)) {
         step->failed = false;
+    }
     if (!step->failed || attempts->listed || !file_mentions(step->log, "FAILED") ||
         !catch2_is_program(attempts->program->path))
         return;
@@ -70,10 +76,20 @@ static void read_devices(void *self, Step *step) {
     free(listing);
 }
 
+/* The shorter of the user's limit and the test's own. */
+static double timeout_of(const SuiteSpec *spec, const TestSpec *test) {
+    double own = test ? test->timeout : 0, given = spec->test_timeout;
+    return own > 0 && (given <= 0 || own < given) ? own : given > 0 ? given : DEFAULT_TIMEOUT;
+}
+
 static Reaction run_once(Task *task, const Probing *probing, const Program *program, Step *step) {
     const SuiteSpec *spec = &probing->suite->spec;
     Attempts attempts = {task, probing->suite, .program = program};
-    strlist_add(&attempts.words, program->path);
+    const TestSpec *test = program->test;
+    if (test)
+        attempts.words = test_spec_words(test);
+    else
+        strlist_add(&attempts.words, program->path);
     strlist_add_all(&attempts.words, &spec->test_arguments);
     if (step->device_check)
         strlist_add(&attempts.words, LIST_DEVICES);
@@ -82,26 +98,32 @@ static Reaction run_once(Task *task, const Probing *probing, const Program *prog
     if (program->only_case)
         strlist_add(&attempts.cases, program->only_case);
     StrList env = suite_run_env(probing->suite);
-    char *command = strlist_command(&attempts.words);
+    if (test)
+        strlist_add_all(&env, &test->env);
+    bool through_ctest = test && test->ctest_script && !step->device_check;
+    char *command = through_ctest ? str_dup(test->ctest_script) : strlist_command(&attempts.words);
     char *script = str_format("%s%s", program->making ? program->making : "", command);
     *step = (Step){STAGE_RUN,
                    program->unit,
                    program->target,
+                   .test = test ? test->name : NULL,
+                   .alone = test && test->alone,
                    .script = script,
                    .folder = program->folder,
                    .env = &env,
                    .cases = &attempts.cases,
                    .excused = &attempts.excused,
                    .device_check = step->device_check};
-    JobSpec job = {JOB_TEST, &attempts.words,
-                   .timeout = spec->test_timeout > 0 ? spec->test_timeout : DEFAULT_TIMEOUT};
+    JobSpec job = {JOB_TEST, &attempts.words, .timeout = timeout_of(spec, test),
+                   .slots = test ? test->processors : 0};
     StepHooks hooks = {&attempts, add_case_reporter, .after = read_outcome};
     if (step->device_check) {
         hooks = (StepHooks){&attempts, .after = read_devices};
         job.timeout = job.timeout < DEVICE_CHECK_TIMEOUT ? job.timeout : DEVICE_CHECK_TIMEOUT;
     }
     Reaction reaction = step_run(task, probing, step, job, &hooks);
-    *step = (Step){STAGE_RUN, program->unit, .job = step->job, .failed = step->failed};
+    *step = (Step){STAGE_RUN, program->unit, .job = step->job, .failed = step->failed,
+                   .skipped = step->skipped};
     forget_report(&attempts);
     free(script);
     free(command);
@@ -117,7 +139,9 @@ Reaction program_run(Task *task, const Probing *probing, DeviceCheck *device,
                      const Program *program, Step *step) {
     while (device->checking && !task_cancelled(task))
         task_sleep(task, 0.02);
-    if (!device->found && !task_cancelled(task) && file_mentions(program->path, LIST_DEVICES)) {
+    bool starts = !program->test || test_spec_is_plain(program->test);
+    if (!device->found && starts && !task_cancelled(task) &&
+        file_mentions(program->path, LIST_DEVICES)) {
         device->checking = true;
         *step = (Step){.device_check = true};
         Reaction reaction = run_once(task, probing, program, step);

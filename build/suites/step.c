@@ -43,12 +43,14 @@ Reaction step_run(Task *task, const Probing *probing, Step *step, JobSpec job,
                   const StepHooks *hooks) {
     job.folder = step->folder;
     job.env = step->env;
+    job.own_temporaries = step->stage == STAGE_COMPILE || step->stage == STAGE_LINK;
     if (!job.words && !job.script)
         job.script = step->script;
+    bool always_alone = step->alone;
     for (step->attempt = 0;; step->attempt++) {
         Reaction reaction = attempt(task, probing, step, job, hooks);
         if (reaction != REACT_RETRY && reaction != REACT_RETRY_ALONE)
             return reaction;
-        step->alone = reaction == REACT_RETRY_ALONE;
+        step->alone = always_alone || reaction == REACT_RETRY_ALONE;
     }
 }

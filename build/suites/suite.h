@@ -72,6 +72,7 @@ typedef struct {
     const char *log; /* removed unless the step failed */
     JobResult job;
     bool failed;
+    bool skipped; /* it did not fail, but it is no pass either */
     bool cannot_tell;
     bool device_check;      /* only asks whether there is a device to run on */
     const StrList *cases;   /* those at fault, where the program could be made to say */
@@ -81,6 +82,7 @@ typedef struct {
     const char *sought;     /* a signature that is to win over any other in the log; may be NULL */
     unsigned attempt;       /* from 0 */
     bool alone;
+    const char *test; /* the name of a run in ctest, or NULL; one program may serve several */
 } Step;
 
 typedef enum {
