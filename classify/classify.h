@@ -28,6 +28,7 @@ typedef struct {
     const StrList *excused; /* cases that are allowed to fail their checks; may be NULL */
     const char *sought;     /* a signature that wins over any other cause; may be NULL */
     bool explain;           /* give each finding the rules that fired and lost */
+    StrList *categories;    /* if set, it is given each category that the log shows at work */
 } LogContext;
 
 /* Appends the log's findings, the root cause first. Only a LOG_PASTED that shows no failure has

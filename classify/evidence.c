@@ -97,6 +97,9 @@ static void read_stack_dump(Evidence *evidence, Matcher *matcher, Span lines) {
         char *pass = captured(matcher, "dump_pass", "pass", line);
         if (pass)
             str_set(&evidence->pass, pass); /* the innermost comes last */
+        char *function = captured(matcher, "dump_function", "function", line);
+        if (function)
+            str_set(&evidence->function, function);
         char *frame = captured(matcher, "dump_frame", "function", line);
         if (frame &&
             !pattern_find(matcher, matcher_term(matcher, "dump_plumbing"), span_of(frame), 0))
@@ -159,6 +162,7 @@ void evidence_clear(Evidence *evidence) {
     free(evidence->key);
     free(evidence->excerpt);
     free(evidence->pass);
+    free(evidence->function);
     strlist_free(&evidence->mentions);
     strlist_free(&evidence->frames);
     *evidence = (Evidence){0};

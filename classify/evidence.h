@@ -10,7 +10,7 @@ typedef struct {
     Captures captures;
     char *message;
     char *key; /* its part of the signature; NULL until evidence_key is asked */
-    char *excerpt, *pass;
+    char *excerpt, *pass, *function;
     StrList mentions, frames;
     size_t line, count;
 } Evidence;

@@ -77,6 +77,9 @@ typedef struct {
     Stage stage; /* never STAGE_COMMAND */
     size_t line, count;
     char *symbol, *demangled, *pass, *advice;
+    /* The function that a compiler was working on when it failed, or else the one that asserted. */
+    char *function;
+    char *rules_version; /* of the built-in rules that made the signature; NULL before 0.2.0 */
     StrList frames;
     StrList mentions; /* the other symbols and object files that the message names */
     bool vague;       /* the signature says nothing of where it happened, as with a bare crash */

@@ -83,6 +83,7 @@ static void set_key_line(Finding *finding, const Evidence *evidence, Matcher *ma
     finding->count = evidence->count;
     finding->excerpt = str_dup(evidence->excerpt);
     finding->pass = str_dup(evidence->pass);
+    finding->function = str_dup(evidence->function);
     strlist_add_all(&finding->frames, &evidence->frames);
     strlist_add_all(&finding->mentions, &evidence->mentions);
     finding->symbol = str_dup(captures_get(&evidence->captures, "symbol"));
