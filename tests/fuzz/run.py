@@ -44,6 +44,7 @@ SEEDS = {
         '{"format":1}\n{"search":"s","question":"0","verdict":{"outcome":"fail","findings":[{}],"details":{}},"lasting":true}\n{"fact":"f","value":1}\n'],
     "lit": [json.dumps({"tests": [{"code": "FAIL", "elapsed": 0.5, "name": "s :: a", "output": output}]}, indent=2)
             for output in ("# RUN: at line 1\nfalse\n\0\U0001F600", "false # RUN: at line 2\n" + "x" * 4000)],
+    "ptx": [(ROOT / "tests/formats/sample.ptx").read_text()],
     "ninja": [MANIFEST, "include .ninja_log\nsubninja a.d\n\fx = 1\n\fbuild $x: phony\n"],
     "config": ['{"source": "s", "jobs": 2, "run": true, "arguments": ["-DA=1"], "env": {"A": "b"}, "test-timeout": "5m", "shard": "1/2",\n'
                ' "configurations": {"cuda": {"only": ["a"], "exclude-file": "f", "memory": "2G"}}}'],
