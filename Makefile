@@ -17,7 +17,7 @@ MAIN := bisect/cli/main.c
 PRODUCT_CODE := $(sort $(shell find base bisect build classify strategies -name '*.[ch]'))
 SOURCES := $(filter-out $(MAIN) %.h,$(PRODUCT_CODE))
 # Data that sources pull in with EMBED_TEXT.
-EMBEDDED := $(wildcard classify/rules/*.json bisect/report/*.css bisect/report/*.js)
+EMBEDDED := $(wildcard classify/rules/*.json bisect/report/*.css bisect/report/*.js bisect/nightly/*.sql bisect/nightly/*.css)
 TEST_SOURCES := $(wildcard tests/unit/*_test.c tests/sim/*_test.c)
 TEST_SUPPORT := $(filter-out %_test.c %_main.c,$(wildcard tests/unit/*.c tests/sim/*.c))
 TOOL_SOURCES := $(wildcard tests/sim/*_main.c)
