@@ -27,6 +27,9 @@ typedef struct {
     size_t slots;
     bool find_fix; /* the old ends fail and the new end passes; outcomes are still given as seen */
     bool flaky;    /* a pass may be luck */
+    /* The old ends may well fail too, so they are probed first. Otherwise they are probed last, and
+     * only if no other candidate has passed. */
+    bool doubts_old_ends;
     double confidence;
 } HistoryProblem;
 
@@ -51,6 +54,9 @@ void history_search_set_weight(HistorySearch *search, size_t failure, size_t can
                                double weight);
 /* What probing it costs, against the default of 1; above 0. May change at any time. */
 void history_search_set_cost(HistorySearch *search, size_t candidate, double cost);
+
+/* The chance, by the weights, that the candidate is the culprit or one of its parents. */
+double history_search_chance_at_boundary(HistorySearch *search, size_t failure, size_t candidate);
 
 typedef struct {
     size_t candidate;

@@ -11,13 +11,15 @@ static char *write_command(const void *options, const char *command, const StrLi
     return options_command_with(options, command, words);
 }
 
-int toolchains_command(const Options *options, Error *error) {
-    HuntRequest request = {&options->regression, &options->suite, &options->operands, write_command,
-                           options};
+static int run_hunt(const Options *options, Searched searched, Error *error) {
+    HuntRequest request = {searched,           &options->regression, &options->suite,
+                           &options->operands, write_command,        .context = options};
+    repo_library_start();
     Result *result =
         options_check_reports(options, error)
             ? run_session(&options->run, &options->probe, hunt_regressions, &request, error)
             : NULL;
+    repo_library_stop();
     if (!result)
         return error->status;
     report_deliver(result, &options->report, error);
@@ -27,8 +29,9 @@ int toolchains_command(const Options *options, Error *error) {
 }
 
 int commits_command(const Options *options, Error *error) {
-    repo_library_start();
-    int status = toolchains_command(options, error);
-    repo_library_stop();
-    return status;
+    return run_hunt(options, SEARCHED_COMMITS, error);
+}
+
+int toolchains_command(const Options *options, Error *error) {
+    return run_hunt(options, SEARCHED_TOOLCHAINS, error);
 }

@@ -51,8 +51,8 @@ static bool switch_submodule(const Checkout *outer, const Pin *pin, CheckoutGaps
     char *folder = path_join(outer->folder, pin->path);
     bool switched;
     if (repo && git_odb_exists(repo->objects, &pin->commit)) {
-        switched = checkout_switch(&(Checkout){repo, folder, outer->purpose, NULL}, &pin->commit,
-                                   gaps, error);
+        switched = checkout_switch(&(Checkout){repo, folder, outer->purpose, .clean = outer->clean},
+                                   &pin->commit, gaps, error);
     } else {
         if (repo)
             str_set(&gaps->lacking,
@@ -137,6 +137,27 @@ static bool switch_files(const Checkout *checkout, const git_oid *commit, bool i
     return switched;
 }
 
+static bool lists_other_files(const Text *listing, const StrList *carried) {
+    for (size_t at = 0; at < listing->length; at += strlen(listing->bytes + at) + 1)
+        if (!carried || !strlist_has(carried, listing->bytes + at))
+            return true;
+    return false;
+}
+
+static bool handle_leftovers(const Checkout *checkout, const git_oid *commit, CheckoutGaps *gaps,
+                             Error *error) {
+    char *git_folder = path_join(checkout->folder, ".git");
+    GitCommand git = {.git_folder = git_folder, .work_tree = checkout->folder};
+    bool done =
+        (checkout->clean ? git_command_run(&git, error, "clean", "-ffdxq", NULL)
+                         : git_command_run(&git, error, "ls-files", "-z", "--others", NULL)) == 0 ||
+        fail_checkout(&git, commit, error);
+    gaps->leftovers |= !checkout->clean && lists_other_files(&git.output, checkout->carried);
+    git_command_free(&git);
+    free(git_folder);
+    return done;
+}
+
 bool checkout_switch(const Checkout *checkout, const git_oid *commit, CheckoutGaps *gaps,
                      Error *error) {
     char *stamp = path_join(checkout->folder, STAMP), *purpose = file_contents(stamp, MEGABYTES(1));
@@ -144,7 +165,8 @@ bool checkout_switch(const Checkout *checkout, const git_oid *commit, CheckoutGa
     bool in_good_order = str_equal(purpose, checkout->purpose) && !path_exists(busy);
     Pins pins = {0};
     bool switched = folder_remove(stamp, error) && folder_remove(busy, error) &&
-                    switch_files(checkout, commit, in_good_order, &pins, error);
+                    switch_files(checkout, commit, in_good_order, &pins, error) &&
+                    (!in_good_order || handle_leftovers(checkout, commit, gaps, error));
     vec_each (pin, &pins)
         if (!str_equal(pin->path, checkout->spared))
             switched = switched && switch_submodule(checkout, pin, gaps, error);

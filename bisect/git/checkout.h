@@ -9,12 +9,16 @@ typedef struct {
     const char *folder; /* ours, and lasting from run to run */
     /* What is built there. Untracked files stay for as long as this is the same. */
     const char *purpose;
-    const char *spared; /* the path of a submodule that the caller checks out itself, or NULL */
+    const char *spared;     /* the path of a submodule that the caller checks out itself, or NULL */
+    const StrList *carried; /* untracked files that the caller puts there itself; may be NULL */
+    bool clean;             /* all other untracked files are removed */
 } Checkout;
 
+/* How the folder differs from a new checkout. */
 typedef struct {
-    StrList empty; /* submodules that the user has not cloned either, and so stay empty */
-    char *lacking; /* a sentence with the fetch for a pin that their clone of one lacks; or NULL */
+    StrList empty;  /* submodules that the user has not cloned either, and so stay empty */
+    char *lacking;  /* a sentence with the fetch for a pin that their clone of one lacks; or NULL */
+    bool leftovers; /* untracked files of an earlier probe are still there */
 } CheckoutGaps;
 
 /* Puts the commit there, with submodules at their pins, whatever was done to the folder since.

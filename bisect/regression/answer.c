@@ -2,7 +2,9 @@
 
 #include "base/str.h"
 #include "bisect/git/culprit.h"
+#include "bisect/git/submodule.h"
 #include "bisect/regression/checks.h"
+#include "bisect/regression/confirm.h"
 #include "bisect/regression/next.h"
 #include "bisect/regression/weights.h"
 
@@ -28,7 +30,7 @@ Finding *answer_add_finding(Hunt *hunt, const TrackedFailure *tracked) {
     strlist_free(&finding->categories);
     strlist_add_all(&finding->categories, &finding->affected);
     vec_each_pointer (other, &hunt->failures)
-        if (hunt_first_alike(hunt, other) == hunt_first_alike(hunt, tracked))
+        if (other->first_alike == tracked->first_alike)
             strlist_add_all(&finding->categories, &other->failure.finding->categories);
     strlist_sort(&finding->categories);
     finding->regression.searched = hunt->candidates->range ? SEARCHED_COMMITS : SEARCHED_TOOLCHAINS;
@@ -73,6 +75,9 @@ static void describe_culprit(const Conclusion *conclusion) {
         next_between_toolchains(conclusion->task, hunt, culprit - 1, culprit);
         return;
     }
+    if (candidates_moves_suite(candidates))
+        submodule_check_unneeded(candidates->repo, &hunt->workspaces.uncloned, conclusion->finding,
+                                 &candidates->range->ids[culprit], hunt->run->error);
     regression->culprit = culprit_describe(candidates->repo, candidates->range, culprit);
     list_files(conclusion, regression->culprit);
     next_inside_merge(hunt, culprit);
@@ -168,11 +173,7 @@ static void add_notes(const Conclusion *conclusion) {
         answer_say(&conclusion->finding->notes,
                    str_dup("It came and went more than once; this is the change that lasts to the "
                            "end of the range."));
-    if (conclusion->answer.erratic)
-        answer_say(
-            &conclusion->finding->notes,
-            str_format("One %s both passed and failed; --flaky allows for that.", noun(hunt)));
-    if (hunt->run->probe->flaky)
+    if (hunt->flaky)
         conclusion->finding->regression.confidence = conclusion->answer.confidence;
     vec_each (sentence, &conclusion->tracked->evidence)
         answer_say(&conclusion->finding->regression.evidence, str_dup(*sentence));
@@ -216,7 +217,7 @@ static void describe_other_site(const Conclusion *conclusion, const TrackedFailu
 static Conclusion choose_site(Task *task, Hunt *hunt, TrackedFailure *first) {
     Conclusion best = {task, hunt, first, history_search_answer(hunt->search, first->number), NULL};
     vec_each (other, &hunt->numbered) {
-        if (*other == first || hunt_first_alike(hunt, *other) != first)
+        if (*other == first || (*other)->first_alike != first)
             continue;
         HistoryAnswer answer = history_search_answer(hunt->search, (*other)->number);
         bool better = outranks(hunt, &answer, &best.answer);
@@ -234,7 +235,11 @@ static void conclude(Task *task, Hunt *hunt, TrackedFailure *first) {
     vec_each (candidate, &conclusion.answer.candidates)
         strlist_take(&conclusion.finding->regression.candidates,
                      candidates_name(hunt->candidates, *candidate));
-    if (status == HISTORY_FOUND)
+    if (!answer_is_confirmed(hunt, conclusion.tracked, &conclusion.answer))
+        answer_say(
+            &conclusion.finding->notes,
+            str_dup("The run ended before a clean build could confirm what the search saw."));
+    else if (status == HISTORY_FOUND)
         describe_culprit(&conclusion);
     else if (status == HISTORY_AT_OLD_END)
         describe_old_end(&conclusion);
@@ -242,7 +247,7 @@ static void conclude(Task *task, Hunt *hunt, TrackedFailure *first) {
         describe_doubt(&conclusion);
     add_notes(&conclusion);
     vec_each (other, &hunt->numbered)
-        if (*other != conclusion.tracked && hunt_first_alike(hunt, *other) == first)
+        if (*other != conclusion.tracked && (*other)->first_alike == first)
             describe_other_site(&conclusion, *other);
     double *lowest = &hunt->result->confidence;
     if (conclusion.answer.confidence < (*lowest > 0 ? *lowest : 1))
@@ -253,6 +258,6 @@ static void conclude(Task *task, Hunt *hunt, TrackedFailure *first) {
 void answer_findings(Task *task, Hunt *hunt) {
     hunt->result->status = RESULT_ISOLATED;
     vec_each (tracked, &hunt->numbered)
-        if (hunt_first_alike(hunt, *tracked) == *tracked)
+        if ((*tracked)->first_alike == *tracked)
             conclude(task, hunt, *tracked);
 }

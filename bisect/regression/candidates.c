@@ -14,11 +14,16 @@ static char *from_working_folder(const char *path) {
     return whole;
 }
 
+/* Under --toolchain-fetch an operand is a name, and otherwise a path. */
+static char *prefix_of(const Candidates *candidates, const char *given) {
+    return candidates->settings->toolchain_fetch ? str_dup(given) : from_working_folder(given);
+}
+
 static bool add_prefix(Candidates *candidates, const char *given, Error *error) {
-    char *prefix = from_working_folder(given);
+    char *prefix = prefix_of(candidates, given);
     bool repeated = strlist_has(&candidates->prefixes, prefix);
     strlist_take(&candidates->prefixes, prefix);
-    if (!*given || !path_exists(prefix))
+    if (!*given || (!candidates->settings->toolchain_fetch && !path_exists(prefix)))
         return fail_input(error,
                           "there is no toolchain at '%s'; name the folder that it is "
                           "installed in",
@@ -27,7 +32,7 @@ static bool add_prefix(Candidates *candidates, const char *given, Error *error) 
 }
 
 static bool skip_prefix(Candidates *candidates, const char *given, Error *error) {
-    char *prefix = from_working_folder(given);
+    char *prefix = prefix_of(candidates, given);
     size_t at = 0;
     while (at < candidates->count && !str_equal(candidates->prefixes.items[at], prefix))
         at++;
@@ -178,7 +183,7 @@ bool candidates_load(Candidates *candidates, const Run *run, const HuntRequest *
     *candidates = (Candidates){.settings = settings, .operands = request->operands};
     if (settings->match && settings->any_failure)
         return fail_input(error, "--match and --any-failure contradict each other; give one");
-    if (!(str_equal(run->settings->command, "toolchains")
+    if (!(request->searched == SEARCHED_TOOLCHAINS
               ? load_toolchains(candidates, error)
               : load_commits(candidates, run->probe->flaky, spec, error)))
         return false;

@@ -20,7 +20,7 @@ typedef struct {
     Repo *outer;
     git_oid outer_commit;
     char *inner_path;
-    StrList prefixes; /* absolute: the candidates, or OLD and NEW of --crossed */
+    StrList prefixes; /* the candidates, or OLD and NEW of --crossed; absolute, or names to fetch */
 } Candidates;
 
 /* What one probe tries. It need not be a candidate. */

@@ -1,20 +1,9 @@
 #include "bisect/regression/checks.h"
 
-#include <math.h>
-
 #include "base/str.h"
 #include "bisect/git/undone.h"
 #include "bisect/regression/probe_batch.h"
 #include "bisect/regression/weights.h"
-
-enum { MOST_REPEATS = 100 };
-
-static size_t runs_to_trust_a_pass(const Hunt *hunt, double rate) {
-    if (!hunt->run->probe->flaky || rate >= 1)
-        return 1;
-    return (size_t)fmax(
-        1, fmin(MOST_REPEATS, ceil(log(1 - hunt->run->probe->confidence) / log(1 - rate))));
-}
 
 static const Record *earlier_record(const Hunt *hunt, const TrackedFailure *tracked,
                                     const char *name, size_t run) {
@@ -28,7 +17,7 @@ static const Record *earlier_record(const Hunt *hunt, const TrackedFailure *trac
 /* Failures that need the same point share one probe, if that tried all of their sites. */
 static const Record *probe_once(Task *task, Hunt *hunt, TrackedFailure *tracked,
                                 ProbeRequest request, size_t run) {
-    char *name = point_name(&request.point),
+    char *name = point_name(hunt, &request.point),
          *topic = str_format("%s at %s, %zu", name, tracked->failure.site, run);
     const Record *record = earlier_record(hunt, tracked, name, run);
     FindingRefs sought = tracked_findings(&tracked, 1);
@@ -47,9 +36,10 @@ static const Record *probe_once(Task *task, Hunt *hunt, TrackedFailure *tracked,
 static const Record *probe_beside(Task *task, Hunt *hunt, TrackedFailure *tracked, Point point,
                                   const char *stage, double rate) {
     const Record *record = NULL;
-    for (size_t run = 0; run < runs_to_trust_a_pass(hunt, rate); run++) {
-        record = probe_once(task, hunt, tracked,
-                            (ProbeRequest){point, NO_CANDIDATE, .stage = stage}, run);
+    for (size_t run = 0; run < hunt_passes_needed(hunt, rate); run++) {
+        record =
+            probe_once(task, hunt, tracked,
+                       (ProbeRequest){point, NO_CANDIDATE, .stage = stage, .clean = true}, run);
         if (!record || record_outcome(record, tracked) != OUTCOME_PASS)
             break;
     }
@@ -141,7 +131,7 @@ static bool may_be_mended(const Hunt *hunt, const TrackedFailure *tracked, size_
 
 bool check_merge(Task *task, Hunt *hunt, TrackedFailure *tracked) {
     const Candidates *candidates = hunt->candidates;
-    if (!candidates->range || hunt->run->probe->flaky)
+    if (!candidates->range || hunt->flaky)
         return false;
     HistoryAnswer answer = history_search_answer(hunt->search, tracked->number);
     size_t culprit = answer.culprit;

@@ -51,7 +51,7 @@ static Outcome signature_outcome(const Hunt *hunt, const ProbeRequest *request,
     Outcome all = outcome_at(hunt, request, first);
     vec_each (tracked, &hunt->failures) {
         Outcome own = outcome_at(hunt, request, *tracked);
-        if (hunt_first_alike(hunt, *tracked) == first && all != OUTCOME_FAIL && own != OUTCOME_PASS)
+        if ((*tracked)->first_alike == first && all != OUTCOME_FAIL && own != OUTCOME_PASS)
             all = own;
     }
     return all;
@@ -99,23 +99,23 @@ void crossed_findings(Task *task, Hunt *hunt) {
     FindingRefs sought = tracked_findings(hunt->failures.items, hunt->failures.count);
     ProbeRequest requests[PAIRINGS];
     for (size_t pairing = 0; pairing < PAIRINGS; pairing++)
-        requests[pairing] =
-            (ProbeRequest){points[pairing], NO_CANDIDATE, "crossed", &sought, .record = SIZE_MAX};
+        requests[pairing] = (ProbeRequest){points[pairing], NO_CANDIDATE,  "crossed",
+                                           &sought,         .clean = true, .record = SIZE_MAX};
     progress_phase(hunt->run->progress, "Crossing the suite and the toolchain");
     bool probed = probe_batch(task, hunt, "crossed", requests, BOTH_OLD), survives = false;
     vec_each (tracked, &hunt->failures) {
         vec_each (record, &hunt->records)
             failure_note_others(&(*tracked)->failure, record_observation(record, *tracked));
-        survives |= signature_outcome(hunt, &requests[OLD_SUITE],
-                                      hunt_first_alike(hunt, *tracked)) == OUTCOME_FAIL &&
-                    signature_outcome(hunt, &requests[OLD_COMPILER],
-                                      hunt_first_alike(hunt, *tracked)) == OUTCOME_FAIL;
+        survives |= signature_outcome(hunt, &requests[OLD_SUITE], (*tracked)->first_alike) ==
+                        OUTCOME_FAIL &&
+                    signature_outcome(hunt, &requests[OLD_COMPILER], (*tracked)->first_alike) ==
+                        OUTCOME_FAIL;
     }
     if (probed && survives)
         probe_batch(task, hunt, "both old", &requests[BOTH_OLD], 1);
     hunt->result->status = RESULT_ISOLATED;
     vec_each (tracked, &hunt->failures)
-        if (hunt_first_alike(hunt, *tracked) == *tracked)
+        if ((*tracked)->first_alike == *tracked)
             conclude(task, hunt, requests, *tracked);
     vec_free(&sought);
 }

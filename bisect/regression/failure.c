@@ -1,7 +1,7 @@
 #include "bisect/regression/failure.h"
 
-#include "base/path.h"
 #include "base/str.h"
+#include "classify/rewording.h"
 
 char *finding_site(const Finding *finding) {
     StrList parts = {0};
@@ -24,7 +24,7 @@ void failure_free(Failure *failure) {
     finding_free(failure->finding);
     free(failure->site);
     strlist_free(&failure->wordings);
-    strlist_free(&failure->seen_beside);
+    map_free(&failure->seen_beside, NULL);
 }
 
 static const char *signature_of(const Finding *finding) {
@@ -55,43 +55,18 @@ Outcome failure_judge(const Failure *failure, const Observation *observation) {
     if (observation->absent)
         return OUTCOME_PASS;
     vec_each_pointer (finding, &observation->findings)
-        if (!strlist_has(&failure->seen_beside, signature_of(finding)))
+        if (!map_get(&failure->seen_beside, signature_of(finding)))
             return OUTCOME_UNKNOWN;
     return observation->findings.count ? OUTCOME_PASS : OUTCOME_UNKNOWN;
 }
 
 bool failure_note_others(Failure *failure, const Observation *observation) {
-    size_t known = failure->seen_beside.count;
+    bool grew = false;
     if (failure_judge(failure, observation) == OUTCOME_FAIL)
         vec_each_pointer (finding, &observation->findings)
             if (!is_it(failure, finding))
-                strlist_add_once(&failure->seen_beside, signature_of(finding));
-    return failure->seen_beside.count > known;
-}
-
-/* The name of the finding's source. Its folder differs between workspaces and between toolchains,
- * so that is left out. */
-static char *source_of(const Finding *finding) {
-    const char *source =
-        path_name(finding->sources.count ? finding->sources.items[0]
-                                         : str_or(finding->location, str_or(finding->target, "")));
-    return str_slice(source, strcspn(source, ":"));
-}
-
-static bool share_a_case(const Finding *left, const Finding *right) {
-    vec_each (name, &left->cases)
-        if (strlist_has(&right->cases, *name))
-            return true;
-    return !left->cases.count || !right->cases.count;
-}
-
-static bool may_be_reworded(const Finding *left, const Finding *right) {
-    char *ours = source_of(left), *theirs = source_of(right);
-    bool reworded = *ours && str_equal(ours, theirs) && share_a_case(left, right) &&
-                    str_equal(left->class, right->class);
-    free(ours);
-    free(theirs);
-    return reworded;
+                grew |= !map_put(&failure->seen_beside, signature_of(finding), failure);
+    return grew;
 }
 
 const Finding *failure_rewording(const Failure *failure, const Observation *observation) {
@@ -100,8 +75,15 @@ const Finding *failure_rewording(const Failure *failure, const Observation *obse
         failure_judge(failure, observation) != OUTCOME_UNKNOWN)
         return NULL;
     vec_each_pointer (finding, &observation->findings)
-        if (!strlist_has(&failure->seen_beside, signature_of(finding)) &&
-            may_be_reworded(failure->finding, finding))
+        if (!map_get(&failure->seen_beside, signature_of(finding)) &&
+            finding_is_reworded(failure->finding, finding))
             return finding;
     return NULL;
+}
+
+bool failure_is_flaky(const Failure *failure, const Observation *observation) {
+    vec_each_pointer (finding, &observation->findings)
+        if (finding->flaky && is_it(failure, finding))
+            return true;
+    return false;
 }

@@ -1,6 +1,7 @@
 /* One failure at one site, and whether an observation shows it. Nothing here does I/O. */
 #pragma once
 
+#include "base/map.h"
 #include "bisect/regression/observation.h"
 
 /* How to decide that a finding is the failure. */
@@ -19,7 +20,7 @@ typedef struct {
     StrList wordings;
     /* Other signatures that were seen in the same probe. They evidently do not hide this one, so a
      * probe that shows only them is a pass. */
-    StrList seen_beside;
+    Map seen_beside;
 } Failure;
 
 /* The name of the finding's site. One build or run of a site shows all of its findings. */
@@ -31,6 +32,8 @@ void failure_free(Failure *failure);
 Outcome failure_judge(const Failure *failure, const Observation *observation);
 /* Adds to `seen_beside`. Returns true if it grew, since earlier judgements may then change. */
 bool failure_note_others(Failure *failure, const Observation *observation);
-/* A finding that could be this failure in other words, because it has the same class in the same
- * source. NULL if there is none. */
+/* A finding that is the same diagnostic as this failure, in other words. NULL if there is none. */
 const Finding *failure_rewording(const Failure *failure, const Observation *observation);
+
+/* Whether the probe showed the failure, and ran the test again without showing it. */
+bool failure_is_flaky(const Failure *failure, const Observation *observation);

@@ -3,7 +3,9 @@
 
 #include "base/str.h"
 #include "bisect/regression/answer.h"
+#include "bisect/regression/chosen_options.h"
 #include "bisect/regression/crossed.h"
+#include "bisect/regression/given_failures.h"
 #include "bisect/regression/initial_failures.h"
 #include "bisect/regression/search.h"
 
@@ -40,6 +42,9 @@ static void list_probe(Hunt *hunt, const Record *record) {
                             .placed = record->candidate != NO_CANDIDATE};
     if (probe->placed)
         probe->position = record->candidate;
+    if (record->withdrawn)
+        str_set(&probe->note,
+                str_dup("not trusted, since a clean probe disagreed with one like it"));
     git_oid id;
     if (hunt->candidates->repo && git_oid_fromstrp(&id, probe->candidate) == 0)
         probe->subject = repo_subject(hunt->candidates->repo, &id);
@@ -56,57 +61,67 @@ static void return_to_failing_end(Hunt *hunt) {
         return;
     Point end = candidates_point(candidates, candidates_failing_end(candidates));
     size_t checked_out = SIZE_MAX;
-    vec_each (tracked, &hunt->failures)
-        if ((*tracked)->slot != checked_out)
-            workspaces_return_to(&hunt->workspaces,
-                                 (Workspace){.slot = checked_out = (*tracked)->slot}, &end);
+    vec_each_pointer (tracked, &hunt->failures) {
+        Setup setup = {0};
+        if (tracked->slot != checked_out)
+            workspaces_check_out(&hunt->workspaces,
+                                 (Workspace){.slot = checked_out = tracked->slot}, &end, &setup);
+        setup_free(&hunt->workspaces, &setup);
+    }
+}
+
+static bool find_and_search(Task *task, Hunt *hunt) {
+    bool found = false;
+    do {
+        hunt_forget_search(hunt);
+        hunt->restart = false;
+        found = find_initial_failures(task, hunt);
+        if (found && !hunt->settings->crossed)
+            search_all(task, hunt);
+    } while (hunt->restart && !run_halted(task, hunt->run));
+    return found;
 }
 
 static void run_hunt(Task *task, Hunt *hunt) {
     describe_range(hunt);
-    bool found = find_initial_failures(task, hunt);
-    if (found && hunt->settings->crossed) {
-        crossed_findings(task, hunt);
-    } else if (found) {
-        search_all(task, hunt);
-        answer_findings(task, hunt);
+    if (find_and_search(task, hunt)) {
+        given_failures_note_missing(hunt->result, hunt->request->findings,
+                                    &hunt->first_by_signature);
+        (hunt->settings->crossed ? crossed_findings : answer_findings)(task, hunt);
     }
     return_to_failing_end(hunt);
-    if (hunt->settings->toolchain_build)
+    if (hunt->settings->toolchain_build || hunt->settings->toolchain_fetch)
         toolchain_cache_trim(&hunt->workspaces.cache, hunt->run->error);
     vec_each (record, &hunt->records)
         list_probe(hunt, record);
-    vec_each (note, &hunt->workspaces.notes)
-        result_add_note(hunt->result, "%s", *note);
+    strlist_add_all(&hunt->result->notes, &hunt->workspaces.notes);
 }
 
 static void hunt_free(Hunt *hunt) {
-    if (hunt->search)
-        history_search_free(hunt->search);
+    hunt_forget_search(hunt);
     vec_each (record, &hunt->records)
         verdict_free(&record->verdict);
-    vec_each (tracked, &hunt->failures)
-        tracked_failure_free(*tracked);
     vec_free(&hunt->records);
-    vec_free(&hunt->failures);
-    vec_free(&hunt->numbered);
+    category_sources_free(&hunt->sources);
     match_free(hunt->match);
     workspaces_free(&hunt->workspaces);
 }
 
-Result *hunt_regressions(Task *task, Run *run, void *context) {
-    const HuntRequest *request = context;
+Result *hunt_run(Task *task, Run *run, const HuntRequest *request, Map *compiler_ranges) {
     const RegressionSettings *settings = request->settings;
     SuiteSpec spec = {0};
     Candidates candidates = {0};
-    Hunt hunt = {run, request, settings, &candidates, .slots = 1};
+    Hunt hunt = {run, request, settings, &candidates, .slots = 1, .flaky = run->probe->flaky};
     if (probe_spec(run, request->suite, &spec) &&
         candidates_load(&candidates, run, request, &spec) &&
         workspaces_open(&hunt.workspaces, run, &candidates, &spec) &&
         (!settings->match || (hunt.match = match_new(settings->match, run->error)))) {
         hunt.result = result_new(run->settings->command);
+        if (spec.as_found && candidates_moves_suite(&candidates))
+            keep_chosen_options(task, &hunt.workspaces, &spec, &request->suite->arguments);
         run_hunt(task, &hunt);
     }
+    *compiler_ranges = hunt.compiler_ranges;
     hunt_free(&hunt);
     candidates_free(&candidates);
     suite_spec_free(&spec);

@@ -7,7 +7,9 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "bisect/git/submodule.h"
 #include "bisect/probe/describe.h"
+#include "bisect/regression/given_failures.h"
 #include "bisect/regression/probe_batch.h"
 #include "bisect/regression/probe_targets.h"
 
@@ -58,6 +60,10 @@ static Digest journal_key(const Hunt *hunt, const Suite *suite) {
         DIGEST_ADD(&digester, key_text(moves ? suite->toolchain.hex : suite->inputs.hex),
                    key_text(probe->run || !suite->spec.kind->builds ? suite->runtime.hex : NULL));
     }
+    const Findings *given = hunt->request->findings;
+    for (size_t i = 0; given && i < given->count; i++)
+        DIGEST_ADD(&digester, key_text(given->items[i]->signature),
+                   key_list(&given->items[i]->categories));
     free(end);
     return digester_finish(&digester);
 }
@@ -104,8 +110,24 @@ static ProbeRequest request_for_end(const Hunt *hunt, size_t end, const FindingR
                           .finds_failures = end == candidates_failing_end(hunt->candidates)};
 }
 
+/* The findings that are expected at the failing end. With them, only their targets are built. */
+static Findings known_findings(const Hunt *hunt, const Setup *setup) {
+    const Findings *given = hunt->request->findings;
+    if (!setup->suite || is_single_command(hunt->workspaces.spec))
+        return (Findings){0};
+    if (!given)
+        return last_result_findings(hunt, setup);
+    return given_failures_name_targets(given) ? traceable_findings(given, setup->suite)
+                                              : (Findings){0};
+}
+
+/* After a restart, the journal's first answers must not be taken again. */
+static char *topic_of(const Hunt *hunt, const char *name) {
+    return hunt->clean_only ? str_format("%s after %zu", name, hunt->records.count) : str_dup(name);
+}
+
 static bool probe_ends(Task *task, Hunt *hunt, Setup *setup) {
-    Findings known = setup->suite ? last_result_findings(hunt, setup) : (Findings){0};
+    Findings known = known_findings(hunt, setup);
     FindingRefs all = {0}, firsts = first_of_each_signature(&known);
     vec_each_pointer (finding, &known)
         vec_push(&all, finding);
@@ -116,9 +138,12 @@ static bool probe_ends(Task *task, Hunt *hunt, Setup *setup) {
     /* The first proposal gets slot 0, which is where the setup was made. */
     requests[0].setup = setup;
     hunt->slots = count_slots(task, hunt, setup->suite, &firsts);
-    bool both = hunt->slots > 1 && setup->suite && !hunt->settings->crossed &&
+    bool needs_other_end = hunt->settings->find_fix || hunt->request->doubts_good;
+    bool both = needs_other_end && hunt->slots > 1 && setup->suite && !hunt->settings->crossed &&
                 (known.count || is_single_command(hunt->workspaces.spec));
-    bool probed = probe_batch(task, hunt, "ends", requests, 1 + both);
+    char *topic = topic_of(hunt, "ends");
+    bool probed = probe_batch(task, hunt, topic, requests, 1 + both);
+    free(topic);
     vec_free(&all);
     vec_free(&firsts);
     findings_free(&known);
@@ -134,6 +159,7 @@ static bool repeat_until_it_fails(Task *task, Hunt *hunt) {
         for (size_t i = 0; i < hunt->slots; i++)
             requests[i] = request_for_end(hunt, candidates_failing_end(hunt->candidates), NULL);
         char *topic = str_format("again %zu", runs);
+        str_set(&topic, topic_of(hunt, topic));
         probed = probe_batch(task, hunt, topic, requests, hunt->slots);
         free(topic);
     }
@@ -144,7 +170,7 @@ static bool repeat_until_it_fails(Task *task, Hunt *hunt) {
 static const Record *record_of_failing_end(const Hunt *hunt) {
     const Record *found = NULL;
     vec_each (record, &hunt->records)
-        if (record->candidate == candidates_failing_end(hunt->candidates) &&
+        if (record->finds_failures && !record->withdrawn &&
             (!found || record->verdict.outcome == OUTCOME_FAIL))
             found = record;
     return found;
@@ -178,6 +204,8 @@ static void describe_users_suite(Task *task, Hunt *hunt, const Suite *suite) {
     if (spec->command)
         description.command = spec->command;
     description.arguments = hunt->request->suite->arguments;
+    if (hunt->result->suite)
+        return;
     hunt->result->suite = struct_copy(&SUITE_DESCRIPTION_TYPE, &description);
     hunt->result->ran = optional_flag(hunt->run->probe->run || !spec->kind->builds);
     hunt->result->configuration = str_dup(hunt->run->settings->configuration);
@@ -187,42 +215,71 @@ static void describe_users_suite(Task *task, Hunt *hunt, const Suite *suite) {
 static void choose_slots(const Task *task, Hunt *hunt, const Suite *suite) {
     FindingRefs findings = {0};
     vec_each_pointer (tracked, &hunt->failures)
-        if (hunt_first_alike(hunt, tracked) == tracked)
+        if (tracked->first_alike == tracked)
             vec_push(&findings, tracked->failure.finding);
     hunt->slots = count_slots(task, hunt, suite, &findings);
     vec_free(&findings);
 }
 
 static void add_probe_notes(Result *result, const ProbeDetails *details) {
-    strlist_add_all(&result->notes, &details->notes);
+    vec_each (note, &details->notes)
+        strlist_add_once(&result->notes, *note);
     if (details->from_last_result)
         result_add_note(result, "The failures are those of the last `categories` result, each seen "
                                 "again; --fresh tries the whole suite instead.");
 }
 
-bool find_initial_failures(Task *task, Hunt *hunt) {
+static bool probe_failing_end(Task *task, Hunt *hunt) {
     const SuiteSpec *spec = hunt->workspaces.spec;
     size_t end = candidates_failing_end(hunt->candidates);
     Point point = candidates_point(hunt->candidates, end);
     char *label = candidates_label(hunt->candidates, end);
     progress_phase(hunt->run->progress, "Finding what fails at %s", label);
     free(label);
-    if (hunt->settings->toolchain_build)
+    if (hunt->settings->toolchain_build || hunt->settings->toolchain_fetch)
         workspaces_keep_toolchain(&hunt->workspaces, &point);
-    Setup setup = workspaces_set_up(task, &hunt->workspaces,
-                                    (Workspace){.is_failing_end = spec->kind->builds}, &point);
+    Workspace workspace = {.is_failing_end = spec->kind->builds,
+                           .clean = hunt->clean_only ||
+                                    (spec->kind->builds && !hunt->settings->toolchain_build)};
+    Setup setup = workspaces_set_up(task, &hunt->workspaces, workspace, &point);
     hunt->key = journal_key(hunt, setup.suite);
     if (setup.suite)
         describe_users_suite(task, hunt, setup.suite);
     bool probed = !run_halted(task, hunt->run) && probe_ends(task, hunt, &setup);
-    if (probed && hunt->run->probe->flaky && setup.suite && is_single_command(spec))
+    if (probed && hunt->flaky && setup.suite && is_single_command(spec))
         probed = repeat_until_it_fails(task, hunt);
     choose_slots(task, hunt, setup.suite);
+    vec_each_pointer (tracked, &hunt->failures)
+        if (setup.suite && !tracked->failure.finding->together)
+            category_sources_add(&hunt->sources, &setup, tracked->failure.site,
+                                 tracked->failure.finding);
     setup_free(&hunt->workspaces, &setup);
+    return probed;
+}
+
+/* A submodule that the user has not cloned is empty in every probe, which is no commit's fault. */
+static bool check_submodules(const Hunt *hunt) {
+    vec_each_pointer (tracked, &hunt->failures)
+        if (candidates_moves_suite(hunt->candidates) &&
+            !submodule_check_unneeded(hunt->candidates->repo, &hunt->workspaces.uncloned,
+                                      tracked->failure.finding, NULL, hunt->run->error))
+            return false;
+    return true;
+}
+
+bool find_initial_failures(Task *task, Hunt *hunt) {
+    vec_each (record, &hunt->records) /* those of the search before a restart */
+        if (record->finds_failures && !record->withdrawn)
+            hunt_track_failures(hunt, record);
+    if (hunt->failures.count)
+        return true;
+    if (!probe_failing_end(task, hunt))
+        return false;
     const Record *record = record_of_failing_end(hunt);
-    if (probed && !hunt->failures.count)
+    add_probe_notes(hunt->result, details_of(&record->verdict));
+    if (!hunt->failures.count && !record_is_trusted(record))
+        hunt_distrust(hunt);
+    else if (!hunt->failures.count)
         explain_no_failures(hunt, record);
-    if (probed)
-        add_probe_notes(hunt->result, details_of(&record->verdict));
-    return probed && hunt->failures.count;
+    return hunt->failures.count && check_submodules(hunt);
 }

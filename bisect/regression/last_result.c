@@ -96,7 +96,7 @@ static bool tried_all(const Result *last, const Suite *suite, const Bitset *sele
 }
 
 static Findings selected_findings(const Result *last, const Suite *suite, const Bitset *selected) {
-    Findings all = traceable_findings(last, suite), kept = {0};
+    Findings all = traceable_findings(&last->findings, suite), kept = {0};
     vec_each_pointer (finding, &all) {
         bool within = true;
         vec_each (name, &finding->categories) {

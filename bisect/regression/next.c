@@ -6,6 +6,7 @@
 #include "base/str.h"
 
 #include "bisect/regression/answer.h"
+#include "bisect/regression/toolchain_fetch.h"
 
 /* Another command on the same suite, with the words up to a NULL. */
 static char *command_line(const Hunt *hunt, const char *command, ...) {
@@ -115,7 +116,7 @@ static char *commit_in(const char *version) {
     return NULL;
 }
 
-static char *commit_of_toolchain(Task *task, const Hunt *hunt, const char *prefix) {
+static char *commit_at_prefix(Task *task, const Hunt *hunt, const char *prefix) {
     const char *programs[] = {"",         "bin/clang++", "bin/clang", "bin/icpx",
                               "bin/acpp", "bin/c++",     "bin/cc"};
     SuiteSpec spec = suite_spec_copy(hunt->workspaces.spec);
@@ -140,6 +141,17 @@ static char *commit_of_toolchain(Task *task, const Hunt *hunt, const char *prefi
     return commit;
 }
 
+static char *commit_of_toolchain(Task *task, Hunt *hunt, const char *name) {
+    if (!hunt->settings->toolchain_fetch)
+        return commit_at_prefix(task, hunt, name);
+    Setup setup = {0};
+    char *prefix = toolchain_fetch(task, &hunt->workspaces, name, &setup);
+    char *commit = prefix ? commit_at_prefix(task, hunt, prefix) : NULL;
+    free(prefix);
+    setup_free(&hunt->workspaces, &setup);
+    return commit;
+}
+
 bool next_between_toolchains(Task *task, Hunt *hunt, size_t old, size_t new) {
     const RegressionSettings *settings = hunt->settings;
     char *from = commit_of_toolchain(task, hunt, hunt->candidates->prefixes.items[old]);
@@ -147,6 +159,9 @@ bool next_between_toolchains(Task *task, Hunt *hunt, size_t old, size_t new) {
     bool named = to && !str_equal(from, to), has_repo = settings->repo && !settings->crossed;
     if (named) {
         char *range = str_format("%s..%s", from, to);
+        if (!settings->crossed)
+            free(map_put(&hunt->compiler_ranges, hunt->candidates->operands->items[new],
+                         str_dup(range)));
         offer(
             hunt,
             str_format("Search the compiler's commits; fill in %sthe RECIPE that installs one into "

@@ -19,6 +19,7 @@ static const Field PROBE_DETAILS_FIELDS[] = {
     {FIELD(ProbeDetails, notes, TEXTS)},
     {FIELD(ProbeDetails, conflicts, FLAG)},
     {FIELD(ProbeDetails, from_last_result, FLAG)},
+    {FIELD(ProbeDetails, clean, FLAG)},
     {FIELD(ProbeDetails, check, TEXT)},
     {FIELD(ProbeDetails, all, STRUCT), .type = &OBSERVATION_TYPE},
     {FIELD(ProbeDetails, sites, LIST), .type = &OBSERVATION_TYPE, .keyed = true},
@@ -35,4 +36,15 @@ Observation *details_at_site(const ProbeDetails *details, const char *site) {
         if (str_equal(observation->site, site))
             return observation;
     return NULL;
+}
+
+FindingRefs details_findings(const ProbeDetails *details) {
+    FindingRefs findings = {0};
+    if (details->all)
+        vec_each_pointer (finding, &details->all->findings)
+            vec_push(&findings, finding);
+    vec_each_pointer (observation, &details->sites)
+        vec_each_pointer (finding, &observation->findings)
+            vec_push(&findings, finding);
+    return findings;
 }

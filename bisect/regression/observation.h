@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bisect/engine/verdict.h"
+#include "bisect/result/query.h"
 
 /* What was seen at one site. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     StrList notes;         /* for the result */
     bool conflicts;        /* a revert did not apply */
     bool from_last_result; /* only the failures of the last `categories` result were tried */
+    bool clean;            /* its workspace held nothing from a probe of another point */
     char *check;           /* the name of the point, for a probe beside the range */
     Observation *all;      /* holds for every site; if it is NULL, each has its own */
     VEC(Observation *) sites;
@@ -38,3 +40,6 @@ static inline ProbeDetails *details_of(const Verdict *verdict) {
 
 /* The site's own observation, or NULL. */
 Observation *details_at_site(const ProbeDetails *details, const char *site);
+
+/* The findings of all sites. */
+FindingRefs details_findings(const ProbeDetails *details);

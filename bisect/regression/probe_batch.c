@@ -12,7 +12,7 @@ typedef struct {
     size_t count, proposed;
 } Batch;
 
-char *point_name(const Point *point) {
+char *point_name(const Hunt *hunt, const Point *point) {
     Text name = {0};
     if (!git_oid_is_zero(&point->commit))
         text_add(&name, commit_name(&point->commit).text);
@@ -20,7 +20,8 @@ char *point_name(const Point *point) {
         text_printf(&name, " without %s", commit_name(&point->reverted).text);
     if (point->prefix)
         text_printf(&name, "%stoolchain %s", name.length ? " with " : "",
-                    installation_digest(point->prefix, true).hex);
+                    hunt->settings->toolchain_fetch ? point->prefix
+                                                    : installation_digest(point->prefix, true).hex);
     return text_take(&name);
 }
 
@@ -59,7 +60,7 @@ static Verdict probe_failing_end(Task *task, Hunt *hunt, const Setup *setup,
         return probe_targets(task, hunt, setup, NULL);
     }
     mark_together(&verdict, sought);
-    details_of(&verdict)->from_last_result = true;
+    details_of(&verdict)->from_last_result = !hunt->request->findings;
     return verdict;
 }
 
@@ -68,7 +69,9 @@ Verdict probe_request(Task *task, Hunt *hunt, const ProbeRequest *request, size_
     Setup own = {0};
     if (!request->setup)
         own = workspaces_set_up(task, &hunt->workspaces,
-                                (Workspace){slot, .sought = request->sought}, &request->point);
+                                (Workspace){slot, .sought = request->sought,
+                                            .clean = request->clean || hunt->clean_only},
+                                &request->point);
     const Setup *setup = request->setup ? request->setup : &own;
     bool in_checkout = setup->suite && setup->suite->spec.command;
     Verdict verdict = !in_checkout || workspaces_mark_busy(&hunt->workspaces, setup, true)
@@ -82,6 +85,7 @@ Verdict probe_request(Task *task, Hunt *hunt, const ProbeRequest *request, size_
                       ? candidates_name(hunt->candidates, request->candidate)
                       : str_dup(commit_name(&request->point.commit).text);
     details->slot = slot;
+    details->clean = !setup->has_leftovers;
     if (hunt->settings->crossed && !details->note)
         details->note = str_dup(request->point.prefix);
     details->conflicts = setup->conflicts.count > 0;
@@ -97,7 +101,9 @@ void announce_probe(const Hunt *hunt, const Record *record, const char *more) {
     bool reverted = str_equal(record->stage, "revert");
     progress_note(hunt->run->progress, "%.*s%s %s%s%s (%s)%s",
                   hunt->candidates->range ? SHORT_ID_LENGTH : INT16_MAX, str_or(details->at, ""),
-                  reverted ? " with the revert" : "",
+                  reverted                              ? " with the revert"
+                  : str_equal(record->stage, "confirm") ? ", built clean,"
+                                                        : "",
                   outcome == OUTCOME_UNKNOWN ? "cannot tell"
                   : outcome == OUTCOME_FAIL  ? "fails"
                                              : "passes",
@@ -111,7 +117,7 @@ static bool propose(void *self, Question *question) {
     if (batch->proposed == batch->count)
         return false;
     const ProbeRequest *request = &batch->requests[batch->proposed];
-    char *name = point_name(&request->point);
+    char *name = point_name(batch->hunt, &request->point);
     question->name = str_format("%zu %s", batch->proposed++, name);
     question->proposal = request;
     free(name);
@@ -136,6 +142,7 @@ static void observe(void *self, const Question *question, const Verdict *verdict
     request->record = batch->hunt->records.count;
     const Record *record =
         hunt_add_record(batch->hunt, request->candidate, request->stage, verdict, question->reused);
+    batch->hunt->records.items[request->record].finds_failures = request->finds_failures;
     if (request->finds_failures)
         hunt_track_failures(batch->hunt, record);
     announce_probe(batch->hunt, record, "");

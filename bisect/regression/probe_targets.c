@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/categories/isolate.h"
+#include "bisect/regression/given_failures.h"
 #include "bisect/regression/renamed_sources.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     bool absent; /* its target or one of its categories does not exist */
     bool done;
     EarlierSources earlier;
+    EarlierCategory former; /* the category that had its sources, if it is absent */
 } Site;
 
 typedef struct {
@@ -78,7 +80,7 @@ static void settle(SiteProbe *probe, Site *site, Outcome outcome, const Findings
     Observation *observation = observation_new(probe->hunt, outcome, findings);
     observation->site = str_dup(site->name);
     observation->absent = site->absent;
-    observation->renamed = site->earlier.renamed;
+    observation->renamed = site->earlier.renamed || site->former.unit != NO_UNIT;
     add_dependencies(observation, probe, site->finding);
     vec_push(&details_of(&probe->verdict)->sites, observation);
     sum_up(&probe->verdict, outcome);
@@ -98,9 +100,26 @@ static void add_a_stand_in(const Suite *suite, Site *site) {
     }
 }
 
+static void follow_renames(SiteProbe *probe, Site *site) {
+    const Hunt *hunt = probe->hunt;
+    if (site->finding->stage == STAGE_COMPILE && probe->setup->suite->spec.kind->builds)
+        site->earlier =
+            earlier_sources_find(hunt->candidates, probe->setup, site->finding, site->units);
+    else
+        site->former =
+            earlier_category_find(&hunt->sources, hunt->candidates, probe->setup, site->name);
+    if (!site->earlier.renamed && site->former.unit == NO_UNIT)
+        return;
+    site->absent = false;
+    bitset_clear(site->units);
+    if (site->former.unit != NO_UNIT)
+        bitset_add(site->units, site->former.unit);
+}
+
 static void add_site(SiteProbe *probe, const Finding *finding) {
     Suite *suite = probe->setup->suite;
-    Site site = {finding, finding_site(finding), .units = bitset_new(suite->units.count)};
+    Site site = {finding, finding_site(finding), .units = bitset_new(suite->units.count),
+                 .former.unit = NO_UNIT};
     bool lacks_category = false;
     vec_each_pointer (name, &finding->categories) {
         size_t unit = suite_find_unit(suite, name);
@@ -116,12 +135,7 @@ static void add_site(SiteProbe *probe, const Finding *finding) {
     if (site.absent || !builds)
         add_a_stand_in(suite, &site);
     if (site.absent && !together)
-        site.earlier =
-            earlier_sources_find(probe->hunt->candidates, probe->setup, finding, site.units);
-    if (site.earlier.renamed) {
-        site.absent = false;
-        bitset_clear(site.units);
-    }
+        follow_renames(probe, &site);
     bool nothing_to_try =
         site.absent && (together || !bitset_count(site.units) ||
                         (builds && !site.earlier.objects.count && !finding->affected.count));
@@ -150,7 +164,9 @@ static bool is_of_site(const SiteProbe *probe, const Site *site, const Finding *
 static bool category_had(const SiteProbe *probe, const Site *site, const UnitOutcomes *outcomes,
                          Outcome outcome) {
     const StrList *names = &site->finding->categories;
-    size_t unit = names->count ? suite_find_unit(probe->setup->suite, names->items[0]) : NO_UNIT;
+    size_t unit = site->former.unit;
+    if (unit == NO_UNIT && names->count)
+        unit = suite_find_unit(probe->setup->suite, names->items[0]);
     return unit < outcomes->count && outcomes->items[unit].tried &&
            outcomes->items[unit].outcome == outcome;
 }
@@ -161,6 +177,8 @@ static void settle_from_survey(SiteProbe *probe, Site *site, const Verdict *seen
     Findings findings = {0};
     vec_each_pointer (finding, &seen->findings)
         if (is_of_site(probe, site, finding) &&
+            (site->former.unit == NO_UNIT ||
+             earlier_category_owns(&site->former, probe->setup->suite, finding)) &&
             (!by_neighbours || str_equal(finding->signature, site->finding->signature)))
             vec_push(&findings, finding_copy(finding));
     bool fails_its_own_way =
@@ -183,7 +201,8 @@ static void survey_group(SiteProbe *probe, Site *first) {
     StrList targets = {0};
     VEC(Site *) group = {0};
     for (Site *site = first; site < probe->sites.items + probe->sites.count; site++) {
-        bool joins = !site->done && !site->finding->together &&
+        bool joins = !site->done && site->former.unit == NO_UNIT && first->former.unit == NO_UNIT &&
+                     !site->finding->together &&
                      needs_running(probe, site) == needs_running(probe, first) &&
                      bitset_count(site->units) && bitset_count(first->units) &&
                      !bitset_overlaps(site->units, units);
@@ -192,7 +211,7 @@ static void survey_group(SiteProbe *probe, Site *first) {
         vec_push(&group, site);
         bitset_unite(units, site->units);
         strlist_add_all(&targets, &site->earlier.objects);
-        if (site->finding->target)
+        if (site->finding->target && site->former.unit == NO_UNIT)
             strlist_add(&targets, site->finding->target);
     }
     SurveyPlan plan = {units, targets.count ? &targets : NULL, .run = needs_running(probe, first)};
@@ -226,6 +245,7 @@ static Verdict probe_sites(Task *task, Hunt *hunt, const Setup *setup, const Fin
     }
     vec_each (site, &probe.sites) {
         strlist_free(&site->earlier.objects);
+        free(site->former.source);
         free(site->name);
         free(site->units);
     }
@@ -246,11 +266,16 @@ static void add_failure_at_site(ProbeDetails *details, const Finding *finding) {
 }
 
 static Verdict probe_whole_suite(Task *task, Hunt *hunt, const Setup *setup) {
-    Result *result = isolate_suite(task, hunt->run, setup->suite,
-                                   &(IsolateRequest){.settings = hunt->request->suite});
+    SuiteSettings settings = *hunt->request->suite;
+    StrList given = given_failures_categories(hunt->request->findings, setup->suite);
+    if (given.count && !settings.only.count)
+        settings.only = given;
+    Result *result =
+        isolate_suite(task, hunt->run, setup->suite, &(IsolateRequest){.settings = &settings});
+    strlist_free(&given);
     if (!result)
         return hunt_verdict(OUTCOME_BROKEN);
-    Findings findings = traceable_findings(result, setup->suite);
+    Findings findings = traceable_findings(&result->findings, setup->suite);
     Verdict verdict = hunt_verdict(findings.count ? OUTCOME_FAIL : OUTCOME_PASS);
     ProbeDetails *details = details_of(&verdict);
     if (hunt->match)
@@ -275,9 +300,9 @@ static bool takes_together(const Finding *finding, const Suite *suite) {
             str_equal(path_name(str_or(finding->target, "")), path_name(suite->combined)));
 }
 
-Findings traceable_findings(const Result *result, const Suite *suite) {
+Findings traceable_findings(const Findings *all, const Suite *suite) {
     Findings findings = {0};
-    vec_each_pointer (finding, &result->findings) {
+    vec_each_pointer (finding, all) {
         if (finding->slow)
             continue;
         Finding *copy = finding_copy(finding);

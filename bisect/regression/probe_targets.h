@@ -8,6 +8,6 @@
 Verdict probe_targets(Task *task, Hunt *hunt, const Setup *setup, const FindingRefs *sought);
 /* Whether the suite is one command, which has no smaller part to try. */
 bool is_single_command(const SuiteSpec *spec);
-/* Copies the findings of a `categories` result that can be traced. Each is marked `together` if it
+/* Copies those findings of a `categories` run that can be traced. Each is marked `together` if it
  * takes probe_together to see it. */
-Findings traceable_findings(const Result *result, const Suite *suite);
+Findings traceable_findings(const Findings *all, const Suite *suite);

@@ -85,6 +85,31 @@ static bool read_word(Script *script, const Candidates *candidates, const char *
     return reachable;
 }
 
+/* A script may change to its own folder, or look for files from there. So one that lies in the
+ * user's repository is run from the checkout, with the untracked files beside it that it names. */
+static void carry_own_script(Script *script, const Candidates *candidates, const char *word) {
+    char *given = path_folder(word), *folder = path_absolute(given);
+    const char *top = candidates_root(candidates)->top;
+    StrList names = path_below(folder, top) && is_text(word) ? folder_list(folder) : (StrList){0};
+    vec_each (name, &names) {
+        char *path = path_join(folder, *name);
+        const char *inner = path_below(path, top);
+        bool is_script = str_equal(*name, path_name(word));
+        char *origin = is_script                    ? str_dup(path)
+                       : file_mentions(word, *name) ? find_origin(candidates, inner, false)
+                                                    : NULL;
+        if (origin && !strlist_has(&script->names, inner)) {
+            strlist_add(&script->names, inner);
+            strlist_add(&script->origins, origin);
+        }
+        free(origin);
+        free(path);
+    }
+    strlist_free(&names);
+    free(folder);
+    free(given);
+}
+
 /* A program that is missing would make every probe fail alike, and the good end look bad. */
 static bool check_program(const Script *script, const Candidates *candidates, const char *word,
                           Error *error) {
@@ -125,6 +150,8 @@ bool script_read(Script *script, const Candidates *candidates, const char *comma
         bool relative = *word && !strchr("/~", *word);
         if (relative)
             read = read_word(script, candidates, word, at == script_at, error);
+        if (*word == '/' && at == script_at)
+            carry_own_script(script, candidates, word);
         if (!relative || (!strchr(word, '/') && !path_exists(word)))
             digest_outside_script(&digester, word,
                                   at == script_at || (at && is_runner(words.items[at - 1])));

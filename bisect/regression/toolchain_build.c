@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "bisect/regression/workspace_paths.h"
 #include "build/process/environment.h"
 
 void unset_git_variables(StrList *env) {
@@ -19,7 +20,7 @@ void unset_git_variables(StrList *env) {
 }
 
 /* A variable that names the toolchain is for its users: it does not exist yet. */
-static StrList recipe_env(const Workspaces *workspaces) {
+StrList recipe_env(const Workspaces *workspaces) {
     StrList env = {0};
     vec_each (variable, &workspaces->spec->env)
         if (!strstr(*variable, "{toolchain}"))
@@ -37,12 +38,12 @@ Digest recipe_digest(const Workspaces *workspaces) {
     return digest;
 }
 
-static bool holds_files(const char *prefix) {
+bool prefix_holds_files(const char *prefix) {
     StrList names = folder_list(prefix);
     bool any = false;
     for (size_t i = 0; i < names.count && !any; i++) {
         char *path = path_join(prefix, names.items[i]);
-        any = !path_is_folder(path) || holds_files(path);
+        any = !path_is_folder(path) || prefix_holds_files(path);
         free(path);
     }
     strlist_free(&names);
@@ -102,13 +103,10 @@ static Outcome run_recipe(Task *task, Workspaces *workspaces, const char *commit
     unset_git_variables(&env);
     strlist_take(&env, str_format(PREFIX_VARIABLE "=%s", prefix));
     char *log = str_format("%s/toolchain-%s.log", run->logs, commit);
-    Step step = {STAGE_COMMAND,
-                 NO_UNIT,
-                 .script = workspaces->candidates->settings->toolchain_build,
-                 .folder = setup->checkout,
-                 .env = &env,
-                 .log = log,
-                 .failed = true};
+    char *script =
+        workspace_command(workspaces, setup, workspaces->candidates->settings->toolchain_build);
+    Step step = {STAGE_COMMAND, NO_UNIT,    .script = script, .folder = setup->checkout,
+                 .env = &env,   .log = log, .failed = true};
     progress_note(run->progress, "Building the compiler at %s", commit);
     step.job = run_in_checkout(task, workspaces, &step, setup);
     if (deserves_retry(run, &step) && folder_remove(prefix, run->error) &&
@@ -126,13 +124,14 @@ static Outcome run_recipe(Task *task, Workspaces *workspaces, const char *commit
         outcome = OUTCOME_BROKEN;
     } else if (!job_passed(&step.job)) {
         outcome = judge_failed_build(run, &step, commit, setup);
-    } else if (!holds_files(prefix)) {
+    } else if (!prefix_holds_files(prefix)) {
         setup->note = str_dup("the recipe installed nothing into $" PREFIX_VARIABLE
                               ", which differs for each commit");
         outcome = OUTCOME_UNKNOWN;
     } else {
         unlink(log);
     }
+    free(script);
     free(log);
     strlist_free(&env);
     return outcome;
@@ -148,7 +147,8 @@ static Outcome build(Task *task, Workspaces *workspaces, const git_oid *commit, 
     ToolchainStatus status = outcome == OUTCOME_PASS      ? TOOLCHAIN_INSTALLED
                              : outcome == OUTCOME_UNKNOWN ? TOOLCHAIN_UNBUILDABLE
                                                           : TOOLCHAIN_ABSENT;
-    if (!toolchain_cache_finish(&workspaces->cache, setup->entry, status, error))
+    if (!toolchain_cache_finish(&workspaces->cache, setup->entry, status, !setup->has_leftovers,
+                                error))
         outcome = OUTCOME_BROKEN;
     free(prefix);
     return outcome;
@@ -162,14 +162,25 @@ static bool believes_failure(const Workspaces *workspaces, const git_oid *commit
            at != candidates->count - 1;
 }
 
-bool recipe_install(Task *task, Workspaces *workspaces, const git_oid *commit, Setup *setup) {
-    setup->entry = toolchain_cache_entry(&workspaces->cache, commit_name(commit).text);
+ToolchainStatus toolchain_await(Task *task, Workspaces *workspaces, const char *commit,
+                                Setup *setup) {
+    setup->entry = toolchain_cache_entry(&workspaces->cache, commit);
     toolchain_cache_hold(&workspaces->cache, setup->entry);
     ToolchainStatus status;
     while ((status = toolchain_cache_status(&workspaces->cache, setup->entry)) ==
                TOOLCHAIN_BUILDING &&
            !task_cancelled(task))
         task_sleep(task, 0.2);
+    return status;
+}
+
+bool recipe_install(Task *task, Workspaces *workspaces, const git_oid *commit, bool clean,
+                    Setup *setup) {
+    ToolchainStatus status = toolchain_await(task, workspaces, commit_name(commit).text, setup);
+    if (status != TOOLCHAIN_ABSENT && !toolchain_cache_is_clean(&workspaces->cache, setup->entry)) {
+        status = clean ? TOOLCHAIN_ABSENT : status;
+        setup->has_leftovers |= !clean;
+    }
     if (task_cancelled(task)) {
         setup->verdict.outcome = OUTCOME_CANCELLED;
     } else if (status == TOOLCHAIN_UNBUILDABLE && believes_failure(workspaces, commit)) {

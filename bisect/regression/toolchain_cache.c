@@ -83,6 +83,13 @@ ToolchainStatus toolchain_cache_status(const ToolchainCache *cache, const char *
     return status;
 }
 
+bool toolchain_cache_is_clean(const ToolchainCache *cache, const char *entry) {
+    cJSON *mark = read_mark(cache, entry);
+    bool clean = json_flag(mark, "clean");
+    cJSON_Delete(mark);
+    return clean;
+}
+
 StrList toolchain_cache_commits(const ToolchainCache *cache) {
     StrList entries = folder_list(cache->folder), commits = {0};
     char *suffix = toolchain_cache_entry(cache, "");
@@ -144,7 +151,7 @@ static bool flush(const char *prefix, Error *error) {
 }
 
 bool toolchain_cache_finish(ToolchainCache *cache, const char *entry, ToolchainStatus status,
-                            Error *error) {
+                            bool clean, Error *error) {
     remove_one(&cache->building, entry);
     if (status == TOOLCHAIN_ABSENT)
         return evict(cache, entry, error);
@@ -158,6 +165,7 @@ bool toolchain_cache_finish(ToolchainCache *cache, const char *entry, ToolchainS
     } else {
         json_set_flag(mark, "failed", true);
     }
+    json_set_flag(mark, "clean", clean);
     bool finished = ready && json_write(path, mark, error) && toolchain_cache_trim(cache, error);
     cJSON_Delete(mark);
     free(path);

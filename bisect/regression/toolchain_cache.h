@@ -26,6 +26,8 @@ char *toolchain_cache_entry(const ToolchainCache *cache, const char *commit) NEV
 char *toolchain_cache_prefix(const ToolchainCache *cache, const char *entry) NEVER_NULL;
 /* One whose files have changed since it was installed is absent. */
 ToolchainStatus toolchain_cache_status(const ToolchainCache *cache, const char *entry);
+/* Whether the entry's build began in a checkout that held nothing of another commit's. */
+bool toolchain_cache_is_clean(const ToolchainCache *cache, const char *entry);
 /* The commits that this recipe has built, or failed to. */
 StrList toolchain_cache_commits(const ToolchainCache *cache);
 
@@ -36,7 +38,7 @@ void toolchain_cache_release(ToolchainCache *cache, const char *entry);
 bool toolchain_cache_begin(ToolchainCache *cache, const char *entry, Error *error);
 /* Marks the entry, unless it is left absent, and trims the cache. */
 bool toolchain_cache_finish(ToolchainCache *cache, const char *entry, ToolchainStatus status,
-                            Error *error);
+                            bool clean, Error *error);
 /* Evicts the least recently used down to the cap, and removes what killed builds left. */
 bool toolchain_cache_trim(const ToolchainCache *cache, Error *error);
 void toolchain_cache_free(ToolchainCache *cache);

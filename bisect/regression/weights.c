@@ -2,12 +2,13 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "bisect/regression/toolchain_fetch.h"
 
 enum { MOST_COMPARED = 5000 };
 /* Any other commit weighs 1. A command may build a compiler and then fail in a test's source,
  * so what its log names says less than a build's own dependencies do. */
 static const double OFF_PATH = 1e-6, NAMED_BY_COMMAND = 10, DEPENDED_ON = 100, NAMED = 400,
-                    GUILTY_ELSEWHERE = 1e9, BUILT_COST = 0.02;
+                    GUILTY_ELSEWHERE = 1e9, BUILT_COST = 0.02, FETCHED_COST = 0.5;
 
 static bool is_off_path(const Candidates *candidates, size_t candidate) {
     return candidates->off_path && bitset_has(candidates->off_path, candidate);
@@ -104,16 +105,20 @@ void weights_update(Hunt *hunt, TrackedFailure *tracked, const HistoryAnswer *an
 }
 
 void weights_price_toolchains(Hunt *hunt) {
-    if (!hunt->settings->toolchain_build)
+    const Candidates *candidates = hunt->candidates;
+    if (!hunt->settings->toolchain_build && !hunt->settings->toolchain_fetch)
         return;
     vec_each (record, &hunt->records) /* the cap may have taken these since */
         if (record->candidate != NO_CANDIDATE)
             history_search_set_cost(hunt->search, record->candidate, 1);
-    StrList commits = toolchain_cache_commits(&hunt->workspaces.cache);
-    vec_each (commit, &commits) {
-        size_t candidate = candidates_find(hunt->candidates, *commit);
+    StrList cached = toolchain_cache_commits(&hunt->workspaces.cache);
+    for (size_t at = 0; !candidates->range && at < candidates->count; at++)
+        if (strlist_has(&cached, toolchain_fetch_id(candidates->prefixes.items[at]).hex))
+            history_search_set_cost(hunt->search, at, FETCHED_COST);
+    for (size_t i = 0; candidates->range && i < cached.count; i++) {
+        size_t candidate = candidates_find(candidates, cached.items[i]);
         if (candidate != NO_CANDIDATE)
             history_search_set_cost(hunt->search, candidate, BUILT_COST);
     }
-    strlist_free(&commits);
+    strlist_free(&cached);
 }

@@ -4,8 +4,8 @@
 #include "bisect/git/checkout.h"
 #include "bisect/regression/workspaces.h"
 
-static bool switch_to(const Checkout *checkout, const Point *point, git_oid *commit, Setup *setup,
-                      CheckoutGaps *gaps, Error *error) {
+static bool fill_checkout(const Checkout *checkout, const Point *point, git_oid *commit,
+                          Setup *setup, CheckoutGaps *gaps, Error *error) {
     *commit = point->commit;
     if (git_oid_is_zero(&point->reverted))
         return checkout_switch(checkout, commit, gaps, error);
@@ -20,6 +20,7 @@ static void note_gaps(Workspaces *workspaces, Setup *setup, const CheckoutGaps *
                                 "`git submodule update --init --recursive` clones it.",
                                 *path);
         strlist_add_once(&workspaces->notes, note);
+        strlist_add_once(&workspaces->uncloned, *path);
         free(note);
     }
     if (setup->conflicts.count) {
@@ -31,22 +32,28 @@ static void note_gaps(Workspaces *workspaces, Setup *setup, const CheckoutGaps *
     }
 }
 
-bool workspace_check_out(Workspaces *workspaces, const Point *point, git_oid *commit,
-                         Setup *setup) {
+bool workspace_write_files(Workspaces *workspaces, const Point *point, bool clean, Setup *setup) {
     const Candidates *candidates = workspaces->candidates;
     Error *error = workspaces->run->error;
     /* Carried files have no times that would tell a build of their change. */
     char *purpose =
         str_format("%s %s", workspaces->cache.recipe.hex, workspaces->command.files.hex);
     char *inner = candidates->outer ? path_join(setup->checkout, candidates->inner_path) : NULL;
-    Checkout outer = {candidates->outer, setup->checkout, purpose, candidates->inner_path},
-             own = {candidates->repo, inner ? inner : setup->checkout, purpose, NULL};
+    Checkout outer = {candidates->outer,      setup->checkout,      purpose,
+                      candidates->inner_path, &workspaces->carried, clean},
+             own = {candidates->repo,
+                    inner ? inner : setup->checkout,
+                    purpose,
+                    NULL,
+                    inner ? NULL : &workspaces->carried,
+                    clean};
     CheckoutGaps gaps = {0};
     bool done = (!inner || checkout_switch(&outer, &candidates->outer_commit, &gaps, error)) &&
-                switch_to(&own, point, commit, setup, &gaps, error) &&
+                fill_checkout(&own, point, &setup->commit, setup, &gaps, error) &&
                 script_carry(&workspaces->command, setup->checkout, error) &&
                 script_carry(&workspaces->recipe, setup->checkout, error);
     note_gaps(workspaces, setup, &gaps);
+    setup->has_leftovers = gaps.leftovers;
     checkout_gaps_free(&gaps);
     free(inner);
     free(purpose);

@@ -5,6 +5,8 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/regression/toolchain_build.h"
+#include "bisect/regression/toolchain_fetch.h"
+#include "bisect/regression/workspace_paths.h"
 
 static bool any_mentions(const StrList *words, const char *text) {
     vec_each (word, words)
@@ -50,36 +52,68 @@ static char *workspaces_folder(const Run *run, const Candidates *candidates,
     return str_format("%s/lanes/%.10s", run->state, DIGEST(key_text(root), key_text(kind)).hex);
 }
 
-static void note_carried(Workspaces *workspaces) {
-    StrList names = {0};
-    strlist_add_all(&names, &workspaces->command.names);
-    strlist_add_all(&names, &workspaces->recipe.names);
-    strlist_sort(&names);
-    char *joined = strlist_join(&names, ", ");
-    if (names.count)
+static void list_carried(Workspaces *workspaces) {
+    strlist_add_all(&workspaces->carried, &workspaces->command.names);
+    strlist_add_all(&workspaces->carried, &workspaces->recipe.names);
+    strlist_sort(&workspaces->carried);
+    char *joined = strlist_join(&workspaces->carried, ", ");
+    if (workspaces->carried.count)
         strlist_take(&workspaces->notes,
-                     str_format("Untracked, and copied into every checkout: %s.", joined));
+                     str_format("Copied from your working tree into every checkout: %s.", joined));
     free(joined);
-    strlist_free(&names);
+}
+
+/* A shell keeps links in $PWD, so the paths that a user types may spell the repository that way. */
+static char *typed_root_of(const Repo *repo) {
+    char *typed = str_dup(getenv("PWD"));
+    while (typed && strlen(typed) > 1) {
+        char *real = path_absolute(typed);
+        bool found = str_equal(real, repo->top);
+        free(real);
+        if (found)
+            return typed;
+        str_set(&typed, path_folder(typed));
+    }
+    free(typed);
+    return NULL;
+}
+
+/* CMake writes this file once, when it first configures a folder. */
+static int64_t first_configured(const char *build) {
+    int64_t first = INT64_MAX;
+    char *folder = build ? path_join(build, "CMakeFiles") : NULL;
+    StrList versions = folder ? folder_list(folder) : (StrList){0};
+    vec_each (version, &versions) {
+        char *path = str_format("%s/%s/CMakeSystem.cmake", folder, *version);
+        if (file_time(path) && file_time(path) < first)
+            first = file_time(path);
+        free(path);
+    }
+    strlist_free(&versions);
+    free(folder);
+    return first;
 }
 
 bool workspaces_open(Workspaces *workspaces, Run *run, const Candidates *candidates,
                      const SuiteSpec *spec) {
-    *workspaces =
-        (Workspaces){run, candidates, spec, .folder = workspaces_folder(run, candidates, spec)};
-    const char *recipe = candidates->settings->toolchain_build;
+    const RegressionSettings *settings = candidates->settings;
+    *workspaces = (Workspaces){
+        run,
+        candidates,
+        spec,
+        workspaces_folder(run, candidates, spec),
+        .typed_root = candidates->repo ? typed_root_of(candidates_root(candidates)) : NULL,
+        .first_configured = first_configured(spec->build)};
+    const char *recipe =
+        settings->toolchain_fetch ? settings->toolchain_fetch : settings->toolchain_build;
     if (!check_placeholder(candidates, spec, run->error) ||
         !script_read(&workspaces->command, candidates, spec->command, run->error) ||
         !script_read(&workspaces->recipe, candidates, recipe, run->error))
         return false;
     workspaces->cache =
         (ToolchainCache){path_join(run->state, "toolchains"), recipe_digest(workspaces),
-                         .cap = candidates->settings->toolchain_cache};
-    note_carried(workspaces);
-    if (spec->as_found && candidates_moves_suite(candidates))
-        strlist_add(&workspaces->notes,
-                    "Every commit got all the cached options of the build. Where a default may "
-                    "have changed, give -S and your CMake arguments instead.");
+                         .cap = settings->toolchain_cache};
+    list_carried(workspaces);
     return true;
 }
 
@@ -88,11 +122,17 @@ void workspaces_free(Workspaces *workspaces) {
     script_free(&workspaces->command);
     script_free(&workspaces->recipe);
     toolchain_cache_free(&workspaces->cache);
+    strlist_free(&workspaces->carried);
+    free(workspaces->typed_root);
+    map_free(&workspaces->only_point, free);
+    strlist_free(&workspaces->uncloned);
     strlist_free(&workspaces->notes);
 }
 
 void workspaces_keep_toolchain(Workspaces *workspaces, const Point *point) {
-    char *entry = toolchain_cache_entry(&workspaces->cache, commit_name(&point->commit).text);
+    char *entry = toolchain_cache_entry(&workspaces->cache,
+                                        point->prefix ? toolchain_fetch_id(point->prefix).hex
+                                                      : commit_name(&point->commit).text);
     toolchain_cache_hold(&workspaces->cache, entry);
     free(entry);
 }
@@ -110,51 +150,45 @@ static char *checkout_path(const Workspaces *workspaces, Workspace workspace) {
     return workspace_path(workspaces, workspace, "checkout");
 }
 
-bool workspaces_return_to(Workspaces *workspaces, Workspace workspace, const Point *point) {
-    Setup setup = {.checkout = checkout_path(workspaces, workspace)};
-    bool checked_out = workspace_check_out(workspaces, point, &(git_oid){0}, &setup);
-    setup_free(workspaces, &setup);
-    return checked_out;
+static char *point_id(const Point *point) {
+    return str_format("%s %s %s", commit_name(&point->commit).text,
+                      commit_name(&point->reverted).text, str_or(point->prefix, ""));
 }
 
-/* Moves each path in the user's repository that the commit has too. The rest, such as a compiler or
- * a filter that is not tracked, stay the user's. */
-static char *point_at_checkout(const char *argument, const char *top, const char *checkout) {
-    Text out = {0};
-    for (const char *at; (at = strstr(argument, top));) {
-        const char *rest = at + strlen(top);
-        char *whole = str_format("%s%s", checkout, rest);
-        char *first = str_format("%s%.*s", checkout, (int)strcspn(rest, " ;:,\"'"), rest);
-        bool moves = strchr("/ ;:,\"'", *rest) && (path_exists(whole) || path_exists(first));
-        text_printf(&out, "%.*s%s", (int)(at - argument), argument, moves ? checkout : top);
-        argument = rest;
-        free(first);
-        free(whole);
-    }
-    text_add(&out, argument);
-    return text_take(&out);
+/* Whether the folder has held only this point since it was clean. That is forgotten until
+ * keep_as_clean says so again. */
+static bool take_clean_mark(Workspaces *workspaces, const char *folder, const Point *point) {
+    char *held = map_put(&workspaces->only_point, folder, NULL), *id = point_id(point);
+    bool same = str_equal(held, id);
+    free(held);
+    free(id);
+    return same;
 }
 
-static void move_to_checkout(SuiteSpec *spec, const Candidates *candidates, const char *checkout) {
-    const char *top = candidates_root(candidates)->top;
-    if (spec->command) {
-        str_set(&spec->source, str_dup(checkout));
-        return;
-    }
-    str_set(&spec->source, path_join(checkout, path_below(spec->source, top)));
-    path_normalise(spec->source);
-    vec_each (argument, &spec->arguments)
-        str_set(argument, point_at_checkout(*argument, top, checkout));
+static void keep_as_clean(Workspaces *workspaces, const char *folder, const Point *point) {
+    free(map_put(&workspaces->only_point, folder, point_id(point)));
 }
 
-static SuiteSpec spec_for(const Workspaces *workspaces, Workspace workspace, const char *checkout,
+bool workspaces_check_out(Workspaces *workspaces, Workspace workspace, const Point *point,
+                          Setup *setup) {
+    setup->checkout = checkout_path(workspaces, workspace);
+    bool is_clean = take_clean_mark(workspaces, setup->checkout, point);
+    bool done = workspace_write_files(workspaces, point, workspace.clean && !is_clean, setup);
+    setup->has_leftovers &= !is_clean;
+    if (done && !setup->has_leftovers)
+        keep_as_clean(workspaces, setup->checkout, point);
+    return done;
+}
+
+static SuiteSpec spec_for(const Workspaces *workspaces, Workspace workspace, const Setup *setup,
                           const char *prefix) {
+    const char *checkout = setup->checkout;
     SuiteSpec spec = suite_spec_copy(workspaces->spec);
     str_set(&spec.build, NULL);
     spec.as_found = false;
     str_set(&spec.work, workspace_path(workspaces, workspace, spec.kind->name));
     if (checkout && (spec.command || candidates_moves_suite(workspaces->candidates)))
-        move_to_checkout(&spec, workspaces->candidates, checkout);
+        workspace_move_spec(workspaces, setup, &spec);
     if (checkout)
         unset_git_variables(&spec.env);
     if (prefix)
@@ -165,7 +199,7 @@ static SuiteSpec spec_for(const Workspaces *workspaces, Workspace workspace, con
 }
 
 /* The categories that are enough to configure. There are none unless every sought finding is a
- * compile, since only a compile's command does not depend on the other categories. */
+ * compile, since a compile's command seldom depends on the other categories. */
 static StrList focus_of(const FindingRefs *sought) {
     StrList focus = {0};
     vec_each_pointer (finding, sought) {
@@ -201,46 +235,76 @@ static Suite *open_focused(Task *task, Run *run, SuiteSpec *spec, const FindingR
     return NULL;
 }
 
-static void open_suite(Task *task, Workspaces *workspaces, Workspace workspace, const char *prefix,
-                       Setup *setup) {
-    SuiteSpec spec = spec_for(workspaces, workspace, setup->checkout, prefix);
+static void open_in_folder(Task *task, Run *run, SuiteSpec *spec, const FindingRefs *focus,
+                           Setup *setup) {
+    setup->suite = open_focused(task, run, spec, focus);
+    setup->has_leftovers |= setup->suite != NULL;
+    if (!setup->suite)
+        setup->suite = probe_open(task, run, spec, &setup->verdict);
+}
+
+static void open_suite(Task *task, Workspaces *workspaces, Workspace workspace, const Point *point,
+                       const char *prefix, Setup *setup) {
+    Run *run = workspaces->run;
+    SuiteSpec spec = spec_for(workspaces, workspace, setup, prefix);
+    bool is_clean = take_clean_mark(workspaces, spec.work, point);
     if (!path_is_folder(spec.source)) {
         setup->verdict.outcome = OUTCOME_PASS;
         setup->note = str_dup("the suite does not exist there");
-    } else if (!(setup->suite = open_focused(task, workspaces->run, &spec, workspace.sought))) {
-        setup->suite = probe_open(task, workspaces->run, &spec, &setup->verdict);
+    } else if (workspace.clean && !is_clean && !folder_remove(spec.work, run->error)) {
+        setup->verdict.outcome = OUTCOME_BROKEN;
+    } else {
+        setup->has_leftovers |= spec.kind->builds && !is_clean && path_exists(spec.work);
+        open_in_folder(task, run, &spec, workspace.clean || is_clean ? NULL : workspace.sought,
+                       setup);
+        if (setup->suite && !setup->has_leftovers)
+            keep_as_clean(workspaces, spec.work, point);
     }
     suite_spec_free(&spec);
 }
 
-static bool is_installed(const Workspaces *workspaces, const Point *point) {
+static bool is_installed(const Workspaces *workspaces, const Point *point, bool clean) {
     char *entry = toolchain_cache_entry(&workspaces->cache, commit_name(&point->commit).text);
-    bool installed = toolchain_cache_status(&workspaces->cache, entry) == TOOLCHAIN_INSTALLED;
+    bool installed = toolchain_cache_status(&workspaces->cache, entry) == TOOLCHAIN_INSTALLED &&
+                     (!clean || toolchain_cache_is_clean(&workspaces->cache, entry));
     free(entry);
     return installed;
 }
 
+static Setup set_up(Task *task, Workspaces *workspaces, Workspace workspace, const Point *point) {
+    const RegressionSettings *settings = workspaces->candidates->settings;
+    Setup setup = {.commit = point->commit};
+    bool needs_files =
+        workspaces->candidates->repo &&
+        (!settings->toolchain_build || workspaces->spec->command ||
+         !git_oid_is_zero(&point->reverted) || !is_installed(workspaces, point, workspace.clean));
+    if (needs_files && !workspaces_check_out(workspaces, workspace, point, &setup))
+        return setup;
+    char *prefix = NULL;
+    if (settings->toolchain_fetch)
+        prefix = toolchain_fetch(task, workspaces, point->prefix, &setup);
+    else if (!settings->toolchain_build)
+        prefix = str_dup(point->prefix);
+    else if (recipe_install(task, workspaces, &setup.commit, workspace.clean, &setup))
+        prefix = toolchain_cache_prefix(&workspaces->cache, setup.entry);
+    if (setup.verdict.outcome == OUTCOME_PASS)
+        open_suite(task, workspaces, workspace, point, prefix, &setup);
+    free(prefix);
+    return setup;
+}
+
+/* Leftovers often break a configure or a compiler's build, and would go on doing so for every later
+ * probe. So such a failure is tried again at once without them. */
 Setup workspaces_set_up(Task *task, Workspaces *workspaces, Workspace workspace,
                         const Point *point) {
-    Setup setup = {.commit = point->commit};
-    bool builds_compiler = workspaces->candidates->settings->toolchain_build;
-    git_oid commit = point->commit;
-    bool needs_files = workspaces->candidates->repo &&
-                       (!builds_compiler || workspaces->spec->command ||
-                        !git_oid_is_zero(&point->reverted) || !is_installed(workspaces, point));
-    if (needs_files) {
-        setup.checkout = checkout_path(workspaces, workspace);
-        if (!workspace_check_out(workspaces, point, &commit, &setup))
-            return setup;
-    }
-    if (!builds_compiler) {
-        open_suite(task, workspaces, workspace, point->prefix, &setup);
-    } else if (recipe_install(task, workspaces, &commit, &setup)) {
-        char *prefix = toolchain_cache_prefix(&workspaces->cache, setup.entry);
-        open_suite(task, workspaces, workspace, prefix, &setup);
-        free(prefix);
-    }
-    return setup;
+    Setup setup = set_up(task, workspaces, workspace, point);
+    bool failed_to_build = setup.verdict.outcome == OUTCOME_FAIL ||
+                           (setup.verdict.outcome == OUTCOME_UNKNOWN && setup.entry);
+    if (!failed_to_build || !setup.has_leftovers)
+        return setup;
+    setup_free(workspaces, &setup);
+    workspace.clean = true;
+    return set_up(task, workspaces, workspace, point);
 }
 
 void setup_free(Workspaces *workspaces, Setup *setup) {

@@ -14,7 +14,13 @@ typedef struct {
     char *folder;
     Script command, recipe;
     ToolchainCache cache;
-    StrList notes; /* for the result */
+    StrList carried;  /* the files of both that are copied into each checkout */
+    char *typed_root; /* the repository as $PWD spells it, if a link makes that differ; or NULL */
+    int64_t first_configured; /* when the user's build was made, as file_time gives it */
+    /* From a checkout or a build folder to the only point that it has held since it was clean. */
+    Map only_point;
+    StrList uncloned; /* the submodules that stay empty */
+    StrList notes;    /* for the result */
 } Workspaces;
 
 typedef struct {
@@ -24,6 +30,7 @@ typedef struct {
      */
     bool is_failing_end;
     const FindingRefs *sought; /* the findings that the probe looks for, or NULL for all */
+    bool clean;                /* what probes of other points left there is removed first */
 } Workspace;
 
 /* A point, set up in a workspace. */
@@ -37,6 +44,9 @@ typedef struct {
     StrList conflicts; /* of a revert */
     char *checkout;    /* where the commit's files are, or NULL */
     char *entry;       /* held in the cache, or NULL */
+    /* A probe of another point may have left something that this one depends on, or only a part of
+     * the suite was configured. */
+    bool has_leftovers;
 } Setup;
 
 /* Returns false for bad input, and must be freed even then. */
@@ -51,11 +61,13 @@ void setup_free(Workspaces *workspaces, Setup *setup);
 /* Called before and after a command of the user's. If ctsbisect dies between the two calls, what
  * the command built in the checkout is thrown away. */
 bool workspaces_mark_busy(const Workspaces *workspaces, const Setup *setup, bool busy);
-/* Fills setup->checkout. `commit` becomes what was checked out, which for a revert is a new commit.
- * If that cannot be done, it returns false, and the setup's verdict and note say why. */
-bool workspace_check_out(Workspaces *workspaces, const Point *point, git_oid *commit, Setup *setup);
-/* Checks the point out, and builds nothing. */
-bool workspaces_return_to(Workspaces *workspaces, Workspace workspace, const Point *point);
+/* Fills setup->checkout, and sets setup->commit to what was checked out, which for a revert is a
+ * new commit. If that cannot be done, it returns false, and the setup's verdict and note say why.
+ */
+bool workspace_write_files(Workspaces *workspaces, const Point *point, bool clean, Setup *setup);
+/* Checks the point out in a workspace, and builds nothing. */
+bool workspaces_check_out(Workspaces *workspaces, Workspace workspace, const Point *point,
+                          Setup *setup);
 /* Keeps a commit's toolchain out of the reach of the cap, for the rest of the run. */
 void workspaces_keep_toolchain(Workspaces *workspaces, const Point *point);
 /* How many compilers can be built at once. */

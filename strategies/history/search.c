@@ -13,6 +13,7 @@ HistorySearch *history_search_new(const HistoryProblem *problem) {
         .slots = problem->slots ? problem->slots : 1,
         .find_fix = problem->find_fix,
         .flaky = problem->flaky,
+        .doubts_old_ends = problem->doubts_old_ends,
         .confidence = fmin(problem->confidence, 1 - 1e-9),
         .skipped = problem->skipped ? bitset_copy(problem->skipped) : bitset_new(problem->count),
     };
@@ -161,11 +162,21 @@ static bool is_end(const HistorySearch *search, size_t candidate) {
     return candidate < search->old_count || candidate == new_end(search);
 }
 
+/* A pass anywhere else makes a probe of an old end needless, so that waits until nothing else is
+ * left to try. */
+static bool needs_end_now(HistorySearch *search, size_t failure, size_t end) {
+    if (!asks_for(search, failure, end))
+        return false;
+    return end == new_end(search) || search->doubts_old_ends ||
+           bitset_next(bounds_of(search, failure)->open, search->old_count) >= new_end(search);
+}
+
 static size_t unchecked_end(HistorySearch *search) {
     for (size_t turn = 0; turn <= search->old_count; turn++) {
         size_t end = turn < search->old_count ? turn : new_end(search);
-        if (anyone_asks_for(search, end) && !is_pending(search, end))
-            return end;
+        for (size_t failure = 0; failure < search->failures.count; failure++)
+            if (needs_end_now(search, failure, end) && !is_pending(search, end))
+                return end;
     }
     return HISTORY_NONE;
 }
@@ -255,6 +266,22 @@ void history_search_finish(HistorySearch *search, const HistoryProbe *probe) {
         *pending = search->pending.items[--search->pending.count];
         return;
     }
+}
+
+double history_search_chance_at_boundary(HistorySearch *search, size_t failure, size_t candidate) {
+    const Bounds *bounds = bounds_of(search, failure);
+    double near = 0, total = 0;
+    bitset_each (at, bounds->possible) {
+        Parents parents = graph_parents(&search->graph, at);
+        bool is_near = at == candidate;
+        vec_each (parent, &parents)
+            is_near |= *parent == candidate;
+        double weight =
+            at < search->old_count ? 0 : weight_of(&search->failures.items[failure], at);
+        near += is_near ? weight : 0;
+        total += weight;
+    }
+    return total > 0 ? near / total : 1;
 }
 
 static void list_possible(const Failure *failure, HistoryAnswer *answer) {

@@ -46,7 +46,7 @@ typedef struct {
 struct HistorySearch {
     Graph graph;
     size_t old_count, slots;
-    bool find_fix, flaky;
+    bool find_fix, flaky, doubts_old_ends;
     double confidence;
     Bitset *skipped;
     float *costs; /* NULL while all are 1 */

@@ -212,11 +212,14 @@ class Suites(Case):
         fix = self.history.commit({"tests/queue/new.c": ""})
         self.assertEqual(self.culprits(ids[1], "--find-fix"), [fix])
 
-    def test_a_probe_of_a_compile_configures_no_other_category(self):
+    def test_an_early_probe_of_a_compile_configures_no_other_category(self):
         self.suite.put("tests/queue/CMakeLists.txt", f'category()\nif(TARGET test_queue)\n  file(APPEND {self.folder}/configured x)\nendif()\n')
-        ids = [self.history.commit({"tests/image/x.c": undeclared("x") * (number > 3), "step": str(number)}) for number in range(8)]
-        self.assertEqual(self.culprits(ids[0]), [ids[4]])
-        self.assertEqual((self.folder / "configured").read_text(), "x")
+        ids = [self.history.commit({"tests/image/x.c": f"int a{number};" + undeclared("q") * (number > 40)}) for number in range(64)]
+        result = self.result("commits", f"{ids[0]}..HEAD", *self.suite.words("-j1"), status=0)
+        self.assertEqual(result["findings"][0]["commit"], ids[41])
+        whole = len((self.folder / "configured").read_text())
+        self.assertGreaterEqual(whole, 3, "the bad end, the culprit and its parent are configured whole")
+        self.assertLess(whole, len(result["probes"]))
 
     def test_a_new_user_of_a_broken_header_is_innocent(self):
         good = self.history.commit({"tests/image/old.c": '#include "shared.h"\n', "tests/image/shared.h": ""})

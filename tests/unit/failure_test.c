@@ -5,9 +5,11 @@
 #include "base/str.h"
 #include "tests/unit/check.h"
 
-#define OURS "{'signature':'ours','class':'compile-error','sources':['/lane/0/x.c']}"
-#define REWORDED "{'signature':'old','class':'compile-error','sources':['/lane/1/x.c']}"
-#define ELSEWHERE "{'signature':'far','class':'compile-error','sources':['/lane/1/y.c']}"
+#define ERROR_AT(place, words)                                                                     \
+    "{'signature':'" words "','class':'compile-error','location':'" place "'}"
+#define OURS ERROR_AT("/lane/0/x.c:3:1", "size is not supported")
+#define REWORDED ERROR_AT("/lane/1/x.c:3:1", "size is not yet supported")
+#define ELSEWHERE ERROR_AT("/lane/1/y.c:3:1", "size is far too large")
 #define FAILS(findings) "{'outcome':'fail','findings':[" findings "]}"
 
 static void *parse(const StructType *type, const char *text) {

@@ -1,0 +1,179 @@
+#include "bisect/regression/workspace_paths.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/str.h"
+
+static const char PATH_ENDS[] = " \t\n;:,\"'&|<>()";
+
+/* Where a text names a folder of the user's, or a path below it. */
+typedef struct {
+    const char *folder;
+    char *path; /* the whole path, as the text gives it */
+} Mention;
+
+/* Whether a path starts at `at`, as in -I/x or A=/x, and does not merely go on there. */
+static bool starts_a_path(const char *text, const char *at) {
+    while (at > text && !strchr(PATH_ENDS, at[-1]) && at[-1] != '=')
+        if (*--at == '/')
+            return false;
+    return true;
+}
+
+/* A path may hold spaces, so it is taken up to the last possible end at which it exists. */
+static bool find_mention(const char *text, const char *at, const char *folder, Mention *mention) {
+    size_t length = folder ? strlen(folder) : 0;
+    if (!length || !str_starts(at, folder) ||
+        (at[length] != '/' && !strchr(PATH_ENDS, at[length])) || !starts_a_path(text, at))
+        return false;
+    length += strcspn(at + length, PATH_ENDS);
+    *mention = (Mention){folder, str_slice(at, length)};
+    while (at[length] == ' ') {
+        length += 1 + strcspn(at + length + 1, PATH_ENDS);
+        char *longer = str_slice(at, length);
+        if (path_exists(longer))
+            str_set(&mention->path, str_dup(longer));
+        free(longer);
+    }
+    return true;
+}
+
+static bool find_in_repository(const Workspaces *workspaces, const char *text, const char *at,
+                               Mention *mention) {
+    return find_mention(text, at, candidates_root(workspaces->candidates)->top, mention) ||
+           find_mention(text, at, workspaces->typed_root, mention);
+}
+
+static const char *inner_path(const Mention *mention) {
+    const char *rest = mention->path + strlen(mention->folder);
+    return rest + strspn(rest, "/");
+}
+
+static bool is_tracked(const Candidates *candidates, const git_oid *commit, const char *given) {
+    char *path = str_dup(given);
+    path_normalise(path);
+    bool tracked =
+        !*given || str_equal(path, ".") ||
+        (candidates->outer ? repo_tracks(candidates->outer, &candidates->outer_commit, path)
+                           : repo_tracks(candidates->repo, commit, path));
+    free(path);
+    return tracked;
+}
+
+static bool has_file_newer_than(const char *path, int64_t time) {
+    if (!path_is_folder(path))
+        return file_time(path) > time;
+    StrList names = folder_list(path);
+    bool found = !names.count;
+    for (size_t i = 0; i < names.count && !found; i++) {
+        char *inner = path_join(path, names.items[i]), *real = path_absolute(inner);
+        found = str_equal(inner, real) && has_file_newer_than(inner, time);
+        free(real);
+        free(inner);
+    }
+    strlist_free(&names);
+    return found;
+}
+
+static bool names_an_output(const char *argument) {
+    static const char *const WORDS[] = {"OUTPUT",     "OUT_DIR",   "DESTINATION", "INSTALL_PREFIX",
+                                        "BINARY_DIR", "BUILD_DIR", "BASE_DIR"};
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        if (memmem(argument, strcspn(argument, "="), WORDS[i], strlen(WORDS[i])))
+            return true;
+    return false;
+}
+
+/* What git does not track is either an input that the user put there, such as a compiler or a
+ * filter, or an output. An input stays the user's. It is known by being older than their build. */
+static bool is_output(const Workspaces *workspaces, const char *argument, const char *path,
+                      bool in_build) {
+    if (!path_exists(path) || names_an_output(argument))
+        return true;
+    if (!in_build && !path_is_folder(path))
+        return false;
+    char *real = path_absolute(path);
+    bool output = has_file_newer_than(real, workspaces->first_configured);
+    free(real);
+    return output;
+}
+
+static bool moves_to_checkout(const Workspaces *workspaces, const Setup *setup,
+                              const char *argument, const Mention *mention) {
+    const Candidates *candidates = workspaces->candidates;
+    const git_oid *newest = &candidates->range->ids[candidates->count - 1];
+    const char *inner = inner_path(mention);
+    return is_tracked(candidates, &setup->commit, inner) ||
+           (path_is_folder(mention->path) && is_tracked(candidates, newest, inner)) ||
+           is_output(workspaces, argument, mention->path, false);
+}
+
+char *workspace_argument(const Workspaces *workspaces, const Setup *setup, const char *work,
+                         const char *argument) {
+    Text out = {0};
+    char *build = path_join(work, "build");
+    for (const char *at = argument; *at;) {
+        Mention mention = {0};
+        const char *instead = NULL;
+        if (find_mention(argument, at, workspaces->spec->build, &mention))
+            instead = is_output(workspaces, argument, mention.path, true) ? build : mention.folder;
+        else if (find_in_repository(workspaces, argument, at, &mention))
+            instead = moves_to_checkout(workspaces, setup, argument, &mention) ? setup->checkout
+                                                                               : mention.folder;
+        if (instead)
+            text_add(&out, instead);
+        else
+            text_add_char(&out, *at);
+        at += instead ? strlen(mention.folder) : 1;
+        free(mention.path);
+    }
+    free(build);
+    return text_take(&out);
+}
+
+/* `quote` is the one that sh is inside at this place, or 0. It is closed around the path. */
+static void add_quoted(Text *out, const char *path, char quote) {
+    char *word = str_shell_word(path);
+    if (!quote || str_equal(word, path))
+        text_add(out, word);
+    else
+        text_printf(out, "%c%s%c", quote, word, quote);
+    free(word);
+}
+
+char *workspace_command(const Workspaces *workspaces, const Setup *setup, const char *command) {
+    Text out = {0};
+    char quote = 0;
+    for (const char *at = command; *at;) {
+        Mention mention = {0};
+        if (find_in_repository(workspaces, command, at, &mention) &&
+            (is_tracked(workspaces->candidates, &setup->commit, inner_path(&mention)) ||
+             strlist_has(&workspaces->carried, inner_path(&mention)))) {
+            add_quoted(&out, setup->checkout, quote);
+            at += strlen(mention.folder);
+        } else {
+            size_t length = *at == '\\' && quote != '\'' && at[1] ? 2 : 1;
+            if (*at == quote || (!quote && strchr("'\"", *at)))
+                quote = (char)(quote ? 0 : *at);
+            text_add_bytes(&out, at, length);
+            at += length;
+        }
+        free(mention.path);
+    }
+    return text_take(&out);
+}
+
+void workspace_move_spec(const Workspaces *workspaces, const Setup *setup, SuiteSpec *spec) {
+    if (spec->command) {
+        str_set(&spec->source, str_dup(setup->checkout));
+        str_set(&spec->command, workspace_command(workspaces, setup, spec->command));
+        return;
+    }
+    const char *top = candidates_root(workspaces->candidates)->top;
+    str_set(&spec->source, path_join(setup->checkout, path_below(spec->source, top)));
+    path_normalise(spec->source);
+    StrList *lists[] = {&spec->arguments, &spec->env, &spec->run_env, &spec->test_arguments};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        vec_each (word, lists[i])
+            str_set(word, workspace_argument(workspaces, setup, spec->work, *word));
+}
