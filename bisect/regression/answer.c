@@ -22,6 +22,12 @@ static const char *noun(const Hunt *hunt) {
     return hunt->candidates->range ? "commit" : "toolchain";
 }
 
+/* Whether one finding of the result stands for both. */
+static bool share_a_finding(const Hunt *hunt, const TrackedFailure *one,
+                            const TrackedFailure *other) {
+    return hunt->request->answers_each_site ? one == other : one->first_alike == other->first_alike;
+}
+
 Finding *answer_add_finding(Hunt *hunt, const TrackedFailure *tracked) {
     Finding *finding = finding_copy(tracked->failure.finding);
     vec_push(&hunt->result->findings, finding);
@@ -30,7 +36,7 @@ Finding *answer_add_finding(Hunt *hunt, const TrackedFailure *tracked) {
     strlist_free(&finding->categories);
     strlist_add_all(&finding->categories, &finding->affected);
     vec_each_pointer (other, &hunt->failures)
-        if (other->first_alike == tracked->first_alike)
+        if (share_a_finding(hunt, other, tracked))
             strlist_add_all(&finding->categories, &other->failure.finding->categories);
     strlist_sort(&finding->categories);
     finding->regression.searched = hunt->candidates->range ? SEARCHED_COMMITS : SEARCHED_TOOLCHAINS;
@@ -217,7 +223,7 @@ static void describe_other_site(const Conclusion *conclusion, const TrackedFailu
 static Conclusion choose_site(Task *task, Hunt *hunt, TrackedFailure *first) {
     Conclusion best = {task, hunt, first, history_search_answer(hunt->search, first->number), NULL};
     vec_each (other, &hunt->numbered) {
-        if (*other == first || (*other)->first_alike != first)
+        if (*other == first || !share_a_finding(hunt, *other, first))
             continue;
         HistoryAnswer answer = history_search_answer(hunt->search, (*other)->number);
         bool better = outranks(hunt, &answer, &best.answer);
@@ -247,7 +253,7 @@ static void conclude(Task *task, Hunt *hunt, TrackedFailure *first) {
         describe_doubt(&conclusion);
     add_notes(&conclusion);
     vec_each (other, &hunt->numbered)
-        if (*other != conclusion.tracked && (*other)->first_alike == first)
+        if (*other != conclusion.tracked && share_a_finding(hunt, *other, first))
             describe_other_site(&conclusion, *other);
     double *lowest = &hunt->result->confidence;
     if (conclusion.answer.confidence < (*lowest > 0 ? *lowest : 1))
@@ -258,6 +264,6 @@ static void conclude(Task *task, Hunt *hunt, TrackedFailure *first) {
 void answer_findings(Task *task, Hunt *hunt) {
     hunt->result->status = RESULT_ISOLATED;
     vec_each (tracked, &hunt->numbered)
-        if ((*tracked)->first_alike == *tracked)
+        if ((*tracked)->first_alike == *tracked || hunt->request->answers_each_site)
             conclude(task, hunt, *tracked);
 }

@@ -17,6 +17,8 @@ typedef struct {
      * failing end. NULL traces all that fail there. */
     const Findings *findings;
     bool doubts_good; /* the old end may well fail too, so it is probed first */
+    /* The result gets a finding for each site that shows a signature, and not one for them all. */
+    bool answers_each_site;
 } HuntRequest;
 
 /* The body of a run whose context is a HuntRequest. */

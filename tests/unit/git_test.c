@@ -182,8 +182,9 @@ static void a_used_checkout_equals_a_new_one(void **state) {
     for (int trial = 0; trial < 60; trial++) {
         git_oid tree = random_tree(fixture, 2), commit = commit_of(fixture, &tree, NULL, 0, 1000);
         char *switched =
-                 files_after_switch(&(Checkout){fixture->repo, used, "test", NULL}, &commit),
-             *fresh = files_after_switch(&(Checkout){fixture->repo, new, "test", NULL}, &commit);
+                 files_after_switch(&(Checkout){fixture->repo, used, .purpose = "test"}, &commit),
+             *fresh =
+                 files_after_switch(&(Checkout){fixture->repo, new, .purpose = "test"}, &commit);
         assert_string_equal(switched, fresh);
         assert_true(folder_remove(new, &(Error){0}));
         free(switched);
