@@ -233,6 +233,8 @@ Result *isolate_suite(Task *task, Run *run, Suite *suite, const IsolateRequest *
     bitset_subtract(isolation.tried, left_out);
     describe_suite(isolation.result, run, settings, suite);
     isolation.result->ran = optional_flag(isolation.running);
+    isolation.result->cases_listed = true;
+    strlist_add_all(&isolation.result->only, &settings->only);
     if (settings->shard_count)
         describe_shard(isolation.result, run, settings, suite);
     probe_all(task, &isolation);

@@ -39,6 +39,19 @@ const CommandSpec COMMAND_TABLE[COMMAND_COUNT] = {
                     "ctsbisect exclude --matrix --check\n",
     },
     {
+        .id = COMMAND_GATE,
+        .name = "gate",
+        .synopsis = "FILE [SUITE]",
+        .summary = "Run all that is not excluded, and fail only for news",
+        .most_operands = 1,
+        .operand_advice = "name one exclude file, and the known cases with --expectations",
+        .statuses = "0 nothing new fails, 1 something does",
+        .examples = "# The nightly's test step\n"
+                    "ctsbisect gate ci/cuda.filter -B build --expectations ci/cuda.cases "
+                    "--case-timeout 5m\n",
+        .gates = true,
+    },
+    {
         .id = COMMAND_COMMITS,
         .name = "commits",
         .synopsis = "GOOD..BAD [SUITE]",

@@ -8,6 +8,7 @@
 typedef enum {
     COMMAND_CATEGORIES,
     COMMAND_EXCLUDE,
+    COMMAND_GATE,
     COMMAND_COMMITS,
     COMMAND_TOOLCHAINS,
     COMMAND_NARROW,
@@ -25,6 +26,7 @@ typedef struct {
     const char *operand_advice; /* shown when there are too few or too many */
     const char *statuses;       /* its own exit statuses */
     const char *examples;       /* shell lines */
+    bool gates;                 /* its operand is the exclude file, and it runs the tests unasked */
 } CommandSpec;
 
 extern const CommandSpec COMMAND_TABLE[COMMAND_COUNT];

@@ -8,6 +8,7 @@
 static Command *const FUNCTIONS[COMMAND_COUNT + 1] = {
     [COMMAND_CATEGORIES] = categories_command,
     [COMMAND_EXCLUDE] = exclude_command,
+    [COMMAND_GATE] = gate_command,
     [COMMAND_COMMITS] = commits_command,
     [COMMAND_TOOLCHAINS] = toolchains_command,
     [COMMAND_NARROW] = narrow_command,

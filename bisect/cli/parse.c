@@ -46,6 +46,12 @@ static void apply_layer(const Parser *parser, const Settings *settings, Options 
     if (old && naming && (settings == &parser->line.settings || naming->suite != old))
         clear_suite(options, naming->suite == old && options->run.configuration);
     settings_apply(settings, parser->line.command, options);
+    if (settings_find(settings, "run"))
+        options->probe.no_run = !options->probe.run;
+}
+
+static bool takes_exclude_file(const Parser *parser) {
+    return parser->line.command->id == COMMAND_EXCLUDE || parser->line.command->gates;
 }
 
 static void start_options(const Parser *parser, Options *options) {
@@ -69,7 +75,8 @@ static void build_options(const Parser *parser, const Configuration *configurati
     str_set(&options->run.configuration, str_dup(configuration ? configuration->name : NULL));
     str_set(&options->config, str_dup(parser->file.path));
     options->matrix = false;
-    if (parser->line.command->id == COMMAND_EXCLUDE && options->operands.count)
+    options->probe.run |= parser->line.command->gates && !options->probe.no_run;
+    if (takes_exclude_file(parser) && options->operands.count)
         str_set(&options->exclude.file, str_dup(options->operands.items[0]));
 }
 
@@ -122,15 +129,16 @@ static bool check_prerequisites(const Parser *parser, const Options *options) {
 }
 
 static bool check_exclude_file(const Parser *parser, const Options *options) {
-    if (parser->line.command->id != COMMAND_EXCLUDE || options->exclude.file)
+    if (!takes_exclude_file(parser) || options->exclude.file)
         return true;
     if (options->run.configuration)
         return fail_input(parser->error,
                           "%s: the configuration \"%s\" has no \"exclude-file\"; add one",
                           options->config, options->run.configuration);
-    return fail_input(parser->error,
-                      "exclude needs the file to keep up to date, as in: ctsbisect exclude "
-                      "cuda.filter -B build%s",
+    return fail_input(parser->error, "%s needs the %s, as in: ctsbisect %s cuda.filter -B build%s",
+                      options->run.command,
+                      parser->line.command->gates ? "exclude file" : "file to keep up to date",
+                      options->run.command,
                       parser->file.configurations.count ? "; or --configuration NAME, or --matrix"
                                                         : "");
 }

@@ -47,8 +47,12 @@ static bool check_not_overwritten(const ReportRequest *output, const char *path,
 /* Only a new JSON result may take the place of an old one. */
 static bool check_inputs_survive(const ReportRequest *output, const Options *options,
                                  Error *error) {
-    const char *const others[] = {options->output, options->exclude.file,
-                                  options->exclude.compile_file, options->suite.units,
+    const char *const others[] = {options->output,
+                                  options->exclude.file,
+                                  options->exclude.compile_file,
+                                  options->exclude.expectations,
+                                  options->suite.test_list,
+                                  options->suite.units,
                                   options->config};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         check_not_overwritten(output, others[i], error);

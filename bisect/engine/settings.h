@@ -21,8 +21,9 @@ typedef struct {
 
 /* What a probe tries, and what counts as its failure. */
 typedef struct {
-    double step_timeout, test_timeout, max_test_time, max_build_time;
+    double step_timeout, test_timeout, case_timeout, max_test_time, max_build_time;
     double confidence;
     bool run, all_errors, flaky;
-    bool ddmin; /* --strategy */
+    bool no_run; /* --no-run was given outright, so the exclude file is about building alone */
+    bool ddmin;  /* --strategy */
 } ProbeSettings;

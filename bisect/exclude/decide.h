@@ -7,6 +7,14 @@
 /* The failures that a file is for. --compile-exclude divides them between two. */
 typedef enum { SCOPE_ALL, SCOPE_BUILD, SCOPE_RUN } FileScope;
 
+/* Says whether past runs show that a flaky entry has stopped failing. `configuration` may be NULL,
+ * and `test_case` is NULL for a whole category. Without a history, `stopped` is NULL. */
+typedef struct {
+    bool (*stopped)(void *self, const char *configuration, const char *category,
+                    const char *test_case);
+    void *self;
+} FlakeHistory;
+
 /* One configuration's result, indexed by category. */
 typedef struct {
     const Result *result;

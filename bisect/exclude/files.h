@@ -25,6 +25,7 @@ typedef struct {
     VEC(ExcludeConfiguration) configurations;
     bool read_only;                /* under --check and --lint */
     bool all_errors, whole_matrix; /* as in a ResultSet */
+    FlakeHistory flakes;
 } ExcludeFiles;
 
 /* Reads the configuration's files, and refuses one that is to be written and cannot be. It borrows

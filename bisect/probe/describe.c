@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/engine/costs.h"
+#include "bisect/probe/summary.h"
 #include "build/process/environment.h"
 #include "build/suites/sources.h"
 
@@ -77,6 +78,7 @@ void describe_environment(Task *task, Result *result, const Suite *suite, bool r
         add_sycl_ls(task, &given, &environment->devices);
         strlist_add_all(&environment->devices, &suite->devices);
     }
+    summarise_environment(environment, suite);
     struct_free(&ENVIRONMENT_TYPE, result->environment);
     result->environment = environment;
     strlist_free(&given);

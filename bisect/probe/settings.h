@@ -5,6 +5,7 @@
 
 typedef struct {
     char *source, *build, *binaries, *lit, *probe_command, *units;
+    char *test_list;
     StrList arguments; /* after -- */
     char *categories_dir, *programs, *combined, *exclude_variable;
     StrList only, features;

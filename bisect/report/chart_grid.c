@@ -17,6 +17,7 @@ static const StatusStyle STYLES[] = {
     [CATEGORY_FAILED] = {"fail", "✕", "fails alone"},
     [CATEGORY_CONFLICTS] = {"conflict", "◆", "fails with others"},
     [CATEGORY_UNTRIED] = {"idle", "–", "not tried"},
+    [CATEGORY_SKIPPED] = {"idle", "○", "skipped itself"},
     [CATEGORY_FILTERED] = {"idle", "⊘", "left out by the build"},
 };
 

@@ -27,6 +27,18 @@ static void merge_notes(Result *whole, const ResultRefs *parts, const Result *pa
     }
 }
 
+static void merge_cases(Result *whole, const Result *part) {
+    vec_each_pointer (stored, &part->cases) {
+        CaseResult *copy = struct_copy(&CASE_RESULT_TYPE, stored);
+        str_set(&copy->configuration, str_dup(part->configuration));
+        vec_push(&whole->cases, copy);
+    }
+    whole->cases_listed |= part->cases_listed;
+    strlist_add_all(&whole->passing_again, &part->passing_again);
+    strlist_add_all(&whole->not_started, &part->not_started);
+    strlist_add_all(&whole->only, &part->only);
+}
+
 Result *merge_parts(const ResultRefs *parts, char *(*name_of)(const Result *part)) {
     Result *whole =
         result_new(str_or(parts->count ? parts->items[0]->command : NULL, "categories"));
@@ -38,6 +50,7 @@ Result *merge_parts(const ResultRefs *parts, char *(*name_of)(const Result *part
         merge_notes(whole, parts, part, name);
         free(name);
         findings_add_copies(&whole->findings, &part->findings);
+        merge_cases(whole, part);
         vec_each_pointer (file, &part->files)
             vec_push(&whole->files, struct_copy(&FILE_UPDATE_TYPE, file));
         strlist_add_all(&whole->exclude, &part->exclude);
@@ -47,6 +60,9 @@ Result *merge_parts(const ResultRefs *parts, char *(*name_of)(const Result *part
         ran &= part->ran == FLAG_TRUE;
     }
     strlist_sort(&whole->exclude);
+    strlist_sort(&whole->passing_again);
+    strlist_sort(&whole->not_started);
+    strlist_sort(&whole->only);
     whole->verified = verified && whole->status != RESULT_INCONCLUSIVE;
     whole->ran = optional_flag(ran);
     whole->confidence = confidence < 1 ? confidence : 0;

@@ -96,8 +96,12 @@ bool searches_history(const Result *result) {
     return command_is(result, "commits") || command_is(result, "toolchains");
 }
 
+bool is_gate(const Result *result) {
+    return command_is(result, "gate") || command_is(result, "triage");
+}
+
 bool isolates_categories(const Result *result) {
-    return command_is(result, "categories") || command_is(result, "exclude");
+    return command_is(result, "categories") || command_is(result, "exclude") || is_gate(result);
 }
 
 bool suite_kind_is(const Result *result, const char *kind) {

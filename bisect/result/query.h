@@ -38,6 +38,8 @@ ResultRefs configurations_of(const Result *result);
 bool command_is(const Result *result, const char *command);
 /* The result was made by `commits` or `toolchains`. */
 bool searches_history(const Result *result);
+/* The result's findings are only those that the lists do not know. */
+bool is_gate(const Result *result);
 /* The result's answer is an exclude list. */
 bool isolates_categories(const Result *result);
 bool suite_kind_is(const Result *result, const char *kind);

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/outcome.h"
+#include "bisect/result/case_result.h"
 #include "build/suites/description.h"
 #include "classify/finding.h"
 
@@ -33,6 +34,7 @@ typedef enum {
     CATEGORY_FAILED,
     CATEGORY_CONFLICTS,
     CATEGORY_UNTRIED,
+    CATEGORY_SKIPPED, /* all its tests skipped themselves, which is no pass */
     CATEGORY_FILTERED,
 } CategoryStatus;
 
@@ -45,6 +47,10 @@ typedef struct {
     bool build_timed, test_timed; /* this run measured the time, so JSON shows even a zero */
     FlakeRate *flaky;
     char *mark;
+    char *framework;
+    StrList runs;         /* the arguments of each line of a test list that starts it */
+    StrList passed_cases; /* the others are in the result's `cases` */
+    bool confined;        /* it failed, but only in cases, so it passes without those */
     char *unread;
 } Category;
 
@@ -76,6 +82,9 @@ typedef struct {
 typedef struct {
     StrList tools, variables; /* NAME=VALUE */
     StrList devices;
+    /* The suite's commit, and one line on each of the others, as far as they are known. */
+    char *commit, *compiler, *driver, *device;
+    char *toolchain_id;  /* a digest of the tools, which is not stored */
     bool devices_listed; /* tests were run, so JSON shows even an empty list of devices */
     char *unread;
 } Environment;
@@ -87,6 +96,13 @@ typedef struct {
     StrList crossed;
     char *unread;
 } SearchedRange;
+
+/* The arguments with which a category's programs skip the cases that the expectations list. */
+typedef struct {
+    char *category, *framework;
+    char *run;       /* its arguments in a test list, or NULL */
+    char *arguments; /* shell words; NULL if no case is left to run */
+} CaseFilter;
 
 /* A mistake in an exclude file. */
 typedef struct {
@@ -137,6 +153,12 @@ struct Result {
     StrList exclude;
     bool verified;
     Findings findings;
+    CaseResults cases;
+    bool cases_listed; /* they were looked for, so JSON shows even an empty list */
+    /* Cases that the expectations list, as CATEGORY/NAME. */
+    StrList passing_again, not_started;
+    VEC(CaseFilter *) filters;
+    StrList only; /* the categories of --only, and so all that `verified` speaks for */
     Minimality minimal;
     double confidence; /* 0 unless passes may be luck */
     OptionalFlag ran;
@@ -163,7 +185,7 @@ struct Result {
 
 extern const StructType RESULT_TYPE, CATEGORY_TYPE, PROBE_SUMMARY_TYPE, ENVIRONMENT_TYPE,
     FILE_UPDATE_TYPE, FILE_PROBLEM_TYPE, NEXT_COMMAND_TYPE, SHARD_TYPE, BASELINE_TYPE,
-    LIT_VARIABLES_TYPE, LIT_MARK_TYPE;
+    LIT_VARIABLES_TYPE, LIT_MARK_TYPE, CASE_FILTER_TYPE;
 extern const char *const CATEGORY_STATUS_NAMES[CATEGORY_FILTERED + 1];
 
 /* Clean and unverified, with no findings and nothing excluded. */

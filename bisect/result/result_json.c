@@ -9,8 +9,8 @@ enum { LARGEST_RESULT_MB = 256 };
 
 static const char *const STATUS_NAMES[] = {NULL, "clean", "isolated", "inconclusive"};
 static const char *const MINIMALITY_NAMES[] = {NULL, "smallest", "irreducible", "unproven"};
-const char *const CATEGORY_STATUS_NAMES[] = {NULL,        "passed",  "failed",
-                                             "conflicts", "untried", "filtered"};
+const char *const CATEGORY_STATUS_NAMES[] = {NULL,      "passed",  "failed",  "conflicts",
+                                             "untried", "skipped", "filtered"};
 
 static bool is_in_the_build(const void *category) {
     return ((const Category *)category)->status != CATEGORY_FILTERED;
@@ -33,6 +33,10 @@ static const Field CATEGORY_FIELDS[] = {
     {FIELD(Category, test_seconds, NUMBER), .when = test_was_timed},
     {FIELD(Category, flaky, STRUCT), .type = &FLAKE_RATE_TYPE},
     {FIELD(Category, status, ENUM), FIELD_NAMES(CATEGORY_STATUS_NAMES)},
+    {FIELD(Category, confined, FLAG)},
+    {FIELD(Category, framework, TEXT)},
+    {FIELD(Category, runs, TEXTS)},
+    {FIELD(Category, passed_cases, TEXTS)},
     {FIELD(Category, unread, UNREAD)},
 };
 const StructType CATEGORY_TYPE = STRUCT_TYPE(Category, CATEGORY_FIELDS);
@@ -78,6 +82,11 @@ static const Field ENVIRONMENT_FIELDS[] = {
     {FIELD(Environment, tools, PAIRS), .always = true},
     {FIELD(Environment, variables, PAIRS), .always = true},
     {FIELD(Environment, devices, TEXTS), .when = lists_devices},
+    {FIELD(Environment, commit, TEXT)},
+    {FIELD(Environment, compiler, TEXT)},
+    {FIELD(Environment, driver, TEXT)},
+    {FIELD(Environment, device, TEXT)},
+    {FIELD_AS(NULL, Environment, toolchain_id, TEXT)},
     {FIELD(Environment, unread, UNREAD)},
 };
 const StructType ENVIRONMENT_TYPE = STRUCT_TYPE(Environment, ENVIRONMENT_FIELDS);
@@ -91,6 +100,14 @@ static const Field RANGE_FIELDS[] = {
     {FIELD(SearchedRange, unread, UNREAD)},
 };
 static const StructType RANGE_TYPE = STRUCT_TYPE(SearchedRange, RANGE_FIELDS);
+
+static const Field CASE_FILTER_FIELDS[] = {
+    {FIELD(CaseFilter, category, TEXT)},
+    {FIELD(CaseFilter, run, TEXT)},
+    {FIELD(CaseFilter, framework, TEXT)},
+    {FIELD(CaseFilter, arguments, TEXT), .always = true},
+};
+const StructType CASE_FILTER_TYPE = STRUCT_TYPE(CaseFilter, CASE_FILTER_FIELDS);
 
 static const Field FILE_PROBLEM_FIELDS[] = {
     {FIELD(FileProblem, line, COUNT), .always = true},
@@ -148,6 +165,12 @@ static bool lists_categories(const void *result) {
     return result_lists_categories(result);
 }
 
+/* A result of an older version has no `cases`, and must not gain an empty list that it never saw.
+ */
+static bool lists_cases(const void *result) {
+    return ((const Result *)result)->cases_listed;
+}
+
 static bool lists_marks(const void *result) {
     return ((const Result *)result)->marks_listed;
 }
@@ -165,6 +188,12 @@ static const Field RESULT_FIELDS[] = {
     {FIELD(Result, exclude, TEXTS), .always = true},
     {FIELD(Result, verified, FLAG), .always = true},
     {FIELD(Result, findings, LIST), .type = &FINDING_TYPE, .always = true},
+    {FIELD(Result, cases, LIST), .type = &CASE_RESULT_TYPE, .when = lists_cases},
+    {FIELD_AS(NULL, Result, cases_listed, FLAG)},
+    {FIELD(Result, passing_again, TEXTS)},
+    {FIELD(Result, not_started, TEXTS)},
+    {FIELD(Result, filters, LIST), .type = &CASE_FILTER_TYPE},
+    {FIELD(Result, only, TEXTS)},
     {FIELD(Result, minimal, ENUM), FIELD_NAMES(MINIMALITY_NAMES)},
     {FIELD(Result, confidence, NUMBER)},
     {FIELD(Result, ran, OPTIONAL_FLAG)},
