@@ -10,7 +10,7 @@ setup-slurm:
 test-slurm: $(PROGRAM) setup-slurm ## test on a private Slurm cluster; needs root or sudo
 	@tests/slurm/isolated $(RUN_PYTHON) tests/cli/run.py --serial --folder=tests/slurm $(ONLY)
 
-soak: $(PROGRAM) ## kill searches at 200 random moments, and resume them
+soak: $(PROGRAM) ## kill searches at 1,000 random moments, and resume them
 	@$(RUN_PYTHON) tests/soak/run.py
 
 fuzz: fuzzers ## run each fuzz target for FUZZ_SECONDS (600)

@@ -1,9 +1,7 @@
 #include "bisect/regression/confirm.h"
 
 #include <math.h>
-#include <unistd.h>
 
-#include "base/quantity.h"
 #include "base/str.h"
 #include "bisect/regression/probe_batch.h"
 
@@ -153,11 +151,8 @@ static bool probe_untried(Task *task, Hunt *hunt, const Premises *premises) {
         else if (state == PREMISE_FLAKY)
             hunt_turn_flaky(hunt);
     }
-    /* The topic is new each time, so that the journal has no answer to it. */
-    char *topic = str_format("confirm %d %f", getpid(), clock_now());
     bool probed = confirmations.count && !hunt->restart &&
-                  probe_batch(task, hunt, topic, confirmations.items, confirmations.count);
-    free(topic);
+                  probe_batch(task, hunt, NULL, confirmations.items, confirmations.count);
     vec_each (request, &confirmations) {
         vec_free((FindingRefs *)request->sought);
         free((void *)request->sought);

@@ -121,9 +121,10 @@ static Findings known_findings(const Hunt *hunt, const Setup *setup) {
                                               : (Findings){0};
 }
 
-/* After a restart, the journal's first answers must not be taken again. */
-static char *topic_of(const Hunt *hunt, const char *name) {
-    return hunt->clean_only ? str_format("%s after %zu", name, hunt->records.count) : str_dup(name);
+/* NULL where the journal must not answer for the failing end. After a restart its answer is in
+ * doubt. A build is always tried again, since its own records know which steps still hold. */
+static const char *topic_of(const Hunt *hunt, const char *name) {
+    return hunt->clean_only || hunt->workspaces.spec->kind->builds ? NULL : name;
 }
 
 static bool probe_ends(Task *task, Hunt *hunt, Setup *setup) {
@@ -141,9 +142,7 @@ static bool probe_ends(Task *task, Hunt *hunt, Setup *setup) {
     bool needs_other_end = hunt->settings->find_fix || hunt->request->doubts_good;
     bool both = needs_other_end && hunt->slots > 1 && setup->suite && !hunt->settings->crossed &&
                 (known.count || is_single_command(hunt->workspaces.spec));
-    char *topic = topic_of(hunt, "ends");
-    bool probed = probe_batch(task, hunt, topic, requests, 1 + both);
-    free(topic);
+    bool probed = probe_batch(task, hunt, topic_of(hunt, "ends"), requests, 1 + both);
     vec_free(&all);
     vec_free(&firsts);
     findings_free(&known);
@@ -159,8 +158,7 @@ static bool repeat_until_it_fails(Task *task, Hunt *hunt) {
         for (size_t i = 0; i < hunt->slots; i++)
             requests[i] = request_for_end(hunt, candidates_failing_end(hunt->candidates), NULL);
         char *topic = str_format("again %zu", runs);
-        str_set(&topic, topic_of(hunt, topic));
-        probed = probe_batch(task, hunt, topic, requests, hunt->slots);
+        probed = probe_batch(task, hunt, topic_of(hunt, topic), requests, hunt->slots);
         free(topic);
     }
     free(requests);

@@ -1,5 +1,7 @@
 #include "bisect/regression/probe_batch.h"
 
+#include <unistd.h>
+
 #include "base/quantity.h"
 #include "base/str.h"
 #include "base/text.h"
@@ -152,7 +154,8 @@ bool probe_batch(Task *task, Hunt *hunt, const char *topic, ProbeRequest *reques
     for (size_t i = 0; i < count; i++)
         requests[i].record = SIZE_MAX;
     Batch batch = {hunt, requests, count, 0};
-    char *key = str_format("%s %s", hunt->key.hex, topic);
+    char *key = topic ? str_format("%s %s", hunt->key.hex, topic)
+                      : str_format("%s once %d %f", hunt->key.hex, getpid(), clock_now());
     Search search = {&batch,
                      key,
                      .slots = hunt->slots,

@@ -17,7 +17,7 @@ typedef struct {
 } ProbeRequest;
 
 /* Runs the probes side by side, or takes their verdicts from the journal. `topic` tells the batches
- * of a run apart. Returns false if the run was halted. */
+ * of a run apart; with NULL, the journal is not asked. Returns false if the run was halted. */
 bool probe_batch(Task *task, Hunt *hunt, const char *topic, ProbeRequest *requests, size_t count);
 /* Runs one probe, in the workspace of a slot. */
 Verdict probe_request(Task *task, Hunt *hunt, const ProbeRequest *request, size_t slot);

@@ -1,5 +1,7 @@
 """Kills categories, exclude and commits at random moments, and holds the resumed answers to undisturbed ones.
 
+Before some resumes, a header outside the suite changes, and the answer must be that of a fresh run with the new one.
+
 Usage: run.py [KILLS [SEED]], on the program in $CTSBISECT.
 """
 import json
@@ -19,6 +21,9 @@ from history import History
 from sample import Sample, test, undeclared
 
 OLD_LIST = "# Bug 7\nbuffer\n"
+LEVEL = '#include "%s"\n#if %d >= LIMIT\n#error over the limit\n#endif\n'
+# With these, each of two commits is guilty in turn, and then neither.
+LIMITS = (1, 2, 3)
 
 
 def write_suite(folder):
@@ -26,7 +31,8 @@ def write_suite(folder):
     history = History(suite.source)
     good = history.commit()
     for change in (("image", "bad", undeclared("x")), ("event", "twin", "int twin = 1;"), ("atomic", "more", ""),
-                   ("queue", "twin", "int twin = 2;"), ("buffer", "more", ""), ("usm", "basic", test("abort();"))):
+                   ("queue", "twin", "int twin = 2;"), ("buffer", "more", ""), ("usm", "basic", test("abort();")),
+                   *(("atomic", "level", LEVEL % (folder / "outside.h", level)) for level in (1, 2))):
         suite.add(*change)
         history.commit()
     return {"categories": ["categories", *suite.words("--run")], "exclude": ["exclude", "list", *suite.words("--run")],
@@ -41,6 +47,10 @@ class Soak:
     def reset(self):
         shutil.rmtree(self.folder / ".ctsbisect", ignore_errors=True)
         self.list.write_text(OLD_LIST)
+
+    def set_limit(self, limit):
+        (self.folder / "outside.h").write_text(f"#define LIMIT {limit}\n")
+        return limit
 
     def start(self, words):
         return subprocess.Popen([PROGRAM, words[0], "--json", "-", "-j2", *words[1:]], cwd=self.folder, text=True, start_new_session=True,
@@ -60,10 +70,14 @@ class Soak:
         return [path for path in Path("/proc").glob("[0-9]*/environ") if is_ours(path)]
 
     def soak(self, words, kills, chance):
-        self.reset()
-        began = time.monotonic()
-        wanted, seconds = self.finish(self.start(words)), time.monotonic() - began
-        assert wanted[0] != 3, wanted
+        wanted = {}
+        for limit in LIMITS:
+            self.reset()
+            self.set_limit(limit)
+            began = time.monotonic()
+            wanted[limit], seconds = self.finish(self.start(words)), time.monotonic() - began
+            assert wanted[limit][0] != 3, wanted[limit]
+        assert wanted[LIMITS[0]] != wanted[LIMITS[-1]]
         rounds = 0
         while kills > 0:
             self.reset()
@@ -75,14 +89,17 @@ class Soak:
                     kills -= 1
                 run.communicate()
                 wait_for(lambda: not self.strays(), 10)
-                assert self.list.read_text() in (OLD_LIST, wanted[-1])
+                assert self.list.read_text() in (OLD_LIST, wanted[limit][-1])
+                if chance.random() < 0.3:
+                    limit = self.set_limit(chance.choice(LIMITS))
+                    self.list.write_text(OLD_LIST)
             answer = self.finish(self.start(words))
-            assert answer == wanted, f"\n{answer}\n{wanted}\nin {self.folder}"
+            assert answer == wanted[limit], f"\n{answer}\n{wanted[limit]}\nin {self.folder}"
             rounds += 1
         return rounds, kills
 
 
-def main(kills=200, seed=1):
+def main(kills=1000, seed=1):
     folder = Path(tempfile.mkdtemp(prefix="ctsbisect-soak-")).resolve()
     for name, words in write_suite(folder).items():
         share = -(-kills // 3)
