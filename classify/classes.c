@@ -47,11 +47,12 @@ static const Class CLASSES[] = {
     {"build-system-error", STAGE_CONFIGURE,
      .advice = "The build files are stale or wrong; run CMake again, and check the target's name."},
     {"test-failure", STAGE_RUN, .names_case = true,
-     .advice = "A check gave the wrong result; run the case alone, then on another device."},
+     .advice = "A check gave the wrong result, or a call was refused; run the case alone, then on "
+               "another device."},
     {"test-crash", STAGE_RUN, .names_case = true,
      .advice = "The test program died, so later cases never ran; run the case under a debugger."},
-    {"device-error", STAGE_RUN,
-     .advice = "The device or its runtime reported a fault, which can spoil every later test; "
+    {"device-error", STAGE_RUN, .names_case = true,
+     .advice = "The device or its driver reported a fault, which can spoil every later test; "
                "trust only the first, and check the device if all tests show it."},
     {"timeout", .names_case = true,
      .advice = "It hung or is too slow; run it alone with a longer limit to tell which."},

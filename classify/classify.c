@@ -1,18 +1,21 @@
-/* One pass over the log. The keyword index picks the few rules worth trying on each line, the first
- * of them that matches turns the line into evidence, and the sections collect that evidence. */
+/* One pass over the log, which is read as nested parts: a job holds programs (job_log.h), these
+ * hold build steps, tests and cases (section.h), and a message may hold a block of lines (block.h).
+ * The part that a line stands in decides which rules may speak for it. The keyword index picks the
+ * few of those worth trying, and the first that matches turns the line into evidence. */
 #include "classify/classify.h"
 
 #include <ctype.h>
 
-#include "classify/section.h"
+#include "base/str.h"
+#include "classify/block.h"
+#include "classify/job_log.h"
 
 typedef struct {
     Rules *rules;
     Reader *reader;
-    Sections sections;
+    JobLog log;
+    Block block;
     Bitset *candidates;
-    const Rule *quoting; /* the rule whose message runs on for `quoted` more lines */
-    size_t quoted;
 } Scan;
 
 /* "[3/40] ", "[ 12%] " and the like. Most lines of a build are these, so it is no rule. */
@@ -35,13 +38,9 @@ static bool is_progress(Span text) {
 
 /* Within the lines that a message quotes, only a stronger cause counts, such as the device error
  * behind a failed check. */
-static bool may_match(const Scan *scan, const Rule *rule) {
-    if (!scan->quoting)
-        return true;
-    if (rule->frame != FRAME_NONE)
-        return false;
-    return rule->role == ROLE_TEXT ||
-           (rule->role != ROLE_HINT && rule->priority > scan->quoting->priority);
+static bool may_match(Scan *scan, const Rule *rule) {
+    return sections_hear(job_log_sections(&scan->log), rule) &&
+           (!block_is_open(&scan->block) || block_hears(&scan->block, rule));
 }
 
 static void note_losers(Scan *scan, size_t winner, const Line *line) {
@@ -52,25 +51,47 @@ static void note_losers(Scan *scan, size_t winner, const Line *line) {
         if (index < winner || !may_match(scan, rule) ||
             !evidence_match(&evidence, rule, &scan->rules->matcher, scan->reader, line, &quoted))
             continue;
-        sections_note_rule(&scan->sections, rule, line->number);
+        sections_note_rule(job_log_sections(&scan->log), rule, line->number);
         evidence_clear(&evidence);
     }
 }
 
+/* `line` is not looked at if the evidence has its excerpt already. */
+static void weigh(Scan *scan, Evidence *evidence, Frame frame, const Line *line) {
+    Sections *sections = job_log_sections(&scan->log);
+    sections_weigh(sections, evidence, scan->reader, line);
+    sections_leave(sections, frame);
+}
+
+static void close_block(Scan *scan) {
+    Frame frame = scan->block.head.rule->frame;
+    Evidence evidence = block_close(&scan->block, &scan->rules->matcher);
+    weigh(scan, &evidence, frame, NULL);
+}
+
 static bool try_rule(Scan *scan, size_t index, const Line *line) {
     Rule *rule = &scan->rules->list.items[index];
+    Matcher *matcher = &scan->rules->matcher;
     Evidence evidence;
     size_t quoted;
     if (!may_match(scan, rule) ||
-        !evidence_match(&evidence, rule, &scan->rules->matcher, scan->reader, line, &quoted))
+        !evidence_match(&evidence, rule, matcher, scan->reader, line, &quoted))
         return false;
-    sections_enter(&scan->sections, &evidence);
-    if (scan->sections.context->explain)
+    bool in_block = block_is_open(&scan->block);
+    if (!in_block) {
+        job_log_enter(&scan->log, &evidence);
+        sections_enter(job_log_sections(&scan->log), &evidence);
+    }
+    if (scan->log.job.context->explain)
         note_losers(scan, index, line);
-    sections_weigh(&scan->sections, &evidence, scan->reader, line);
-    if (!scan->quoting) {
-        scan->quoting = rule;
-        scan->quoted = quoted;
+    if (in_block) {
+        block_add(&scan->block, &evidence, matcher, scan->reader, line);
+    } else if (quoted) {
+        if (rule->role != ROLE_TEXT)
+            evidence_read_around(&evidence, matcher, scan->reader, line);
+        scan->block = (Block){.head = evidence, .lines_left = quoted};
+    } else {
+        weigh(scan, &evidence, rule->frame, line);
     }
     return true;
 }
@@ -89,26 +110,24 @@ static bool try_rules(Scan *scan, const Line *line) {
 }
 
 static void read_line(Scan *scan, const Line *line) {
-    if (scan->quoting) {
-        scan->quoted--;
-        if (scan->quoting->role != ROLE_TEXT)
+    if (block_is_open(&scan->block)) {
+        if (scan->block.head.rule->role != ROLE_TEXT)
             try_rules(scan, line);
+        if (!--scan->block.lines_left)
+            close_block(scan);
     } else if (line->text.length) {
         bool progress = is_progress(line->text);
         if (progress)
-            sections_progress(&scan->sections);
+            sections_progress(job_log_sections(&scan->log));
         if (!try_rules(scan, line) && !progress)
-            sections_note_unmatched(&scan->sections, line);
-    }
-    if (scan->quoting && !scan->quoted) {
-        sections_leave(&scan->sections, scan->quoting->frame);
-        scan->quoting = NULL;
+            sections_note_unmatched(job_log_sections(&scan->log), line);
     }
 }
 
 static bool read_lines(Scan *scan, Error *error) {
     const Error *fault = &scan->rules->matcher.fault;
-    for (const Line *line; (line = reader_next(scan->reader));) {
+    /* A block's length was counted in lines as they stand, so none is joined there. */
+    for (const Line *line; (line = reader_next(scan->reader, !block_is_open(&scan->block)));) {
         read_line(scan, line);
         if (fault->status)
             return fail_input(error, "%s (at line %zu of the log)", fault->message, line->number);
@@ -123,11 +142,15 @@ bool classify_log(Rules *rules, const char *path, const LogContext *context, Fin
     if (!scan.reader)
         return false;
     scan.candidates = bitset_new(rules->list.count);
-    sections_init(&scan.sections, &rules->matcher, context);
+    job_log_init(&scan.log, &rules->matcher, context);
     /* A probe may print any bytes, and has failed all the same. */
     bool read = (context->kind != LOG_PASTED || reader_check_format(scan.reader, error)) &&
                 read_lines(&scan, error);
-    Findings found = sections_finish(&scan.sections);
+    if (block_is_open(&scan.block))
+        close_block(&scan);
+    Findings found = job_log_finish(&scan.log);
+    vec_each_pointer (finding, &found)
+        finding->rules_version = str_dup(rules_version(rules));
     free(scan.candidates);
     read &= reader_close(scan.reader, error);
     if (read && rules->matcher.fault.status)

@@ -9,8 +9,11 @@ typedef struct Rules Rules;
 
 /* The built-in rules, with those of `files` laid over them. */
 Rules *rules_load(const StrList *files, Error *error);
-/* Changes whenever a rule does. */
+/* For the keys of stored verdicts. It changes whenever one of the user's rules does, but not with
+ * the built-in ones, so that an upgrade keeps the verdicts that it can (older_findings.h). */
 Digest rules_digest(const Rules *rules);
+/* Changes whenever a built-in rule does. Each finding records it. */
+const char *rules_version(const Rules *rules) NEVER_NULL;
 void rules_free(Rules *rules);
 
 typedef enum {

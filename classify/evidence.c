@@ -5,7 +5,7 @@
 #include "classify/signature.h"
 
 enum { LINES_BEFORE = 3, LINES_AFTER = 6, EXCERPT_WIDTH = 240 };
-enum { CRASH_LINES = 80, MOST_FRAMES = 5, CONTINUATION_LINES = 12, MOST_MENTIONS = 64 };
+enum { CRASH_LINES = 80, CONTINUATION_LINES = 12, MOST_MENTIONS = 64 };
 
 static size_t count_lines(Span text) {
     size_t count = 0;
@@ -14,37 +14,54 @@ static size_t count_lines(Span text) {
     return count;
 }
 
-/* What `next` captured continues the key line. */
-static void add_continuation(Evidence *evidence, const Captures *more) {
+/* What a pattern for the neighbouring lines captured of them for the key line. The group "shown"
+ * stands for all the others. */
+static char *shown_part(const Captures *more) {
     static const char *const SHOWN[] = {"text", "code", "symbol", "signal", "prose", "aside"};
+    if (captures_get(more, "shown"))
+        return str_dup(captures_get(more, "shown"));
+    Text shown = {0};
     for (size_t i = 0; i < COUNT_OF(SHOWN); i++)
         if (captures_get(more, SHOWN[i]))
-            str_set(&evidence->message,
-                    str_format("%s %s", evidence->message, captures_get(more, SHOWN[i])));
-    vec_each (capture, more)
+            text_printf(&shown, "%s%s", shown.length ? " " : "", captures_get(more, SHOWN[i]));
+    return text_take(&shown);
+}
+
+/* Matches `before` or `next`, and adds what it captured to the evidence. */
+static bool match_neighbours(Evidence *evidence, Pattern *pattern, Matcher *matcher, Span lines) {
+    if (!pattern_find(matcher, pattern, lines, 0))
+        return false;
+    Captures more = {0};
+    pattern_capture(matcher, pattern, lines, &more);
+    char *shown = shown_part(&more);
+    bool leads = pattern == &evidence->rule->before;
+    if (*shown)
+        str_set(&evidence->message, str_format("%s %s", leads ? shown : evidence->message,
+                                               leads ? evidence->message : shown));
+    vec_each (capture, &more)
         captures_set(&evidence->captures, capture->name, str_dup(capture->text));
+    captures_free(&more);
+    free(shown);
+    return true;
 }
 
 bool evidence_match(Evidence *evidence, Rule *rule, Matcher *matcher, Reader *reader,
                     const Line *line, size_t *quoted) {
     if (!pattern_find(matcher, &rule->pattern, line->text, 0))
         return false;
-    Captures captures = {0};
-    pattern_capture(matcher, &rule->pattern, line->text, &captures);
-    Span ahead = rule->next.source ? reader_ahead(reader, rule->lines) : (Span){0};
-    if (rule->next.source && !pattern_find(matcher, &rule->next, ahead, 0)) {
-        captures_free(&captures);
+    *evidence =
+        (Evidence){.rule = rule, .line = line->number, .count = 1, .priority = rule->priority};
+    pattern_capture(matcher, &rule->pattern, line->text, &evidence->captures);
+    evidence->message = span_one_line(rule->role == ROLE_TEXT ? span_of("") : line->text);
+    bool matched = !rule->before.source || match_neighbours(evidence, &rule->before, matcher,
+                                                            reader_behind(reader, rule->lines));
+    Span ahead = matched && rule->next.source ? reader_ahead(reader, rule->lines) : (Span){0};
+    if (!matched ||
+        (rule->next.source && !match_neighbours(evidence, &rule->next, matcher, ahead))) {
+        evidence_clear(evidence);
         return false;
     }
-    *evidence = (Evidence){.rule = rule, .captures = captures, .line = line->number, .count = 1};
-    evidence->message = span_one_line(rule->role == ROLE_TEXT ? span_of("") : line->text);
     *quoted = rule->quotes ? count_lines((Span){ahead.bytes, matcher_end(matcher)}) : 0;
-    if (rule->next.source) {
-        Captures more = {0};
-        pattern_capture(matcher, &rule->next, ahead, &more);
-        add_continuation(evidence, &more);
-        captures_free(&more);
-    }
     return true;
 }
 
@@ -77,37 +94,6 @@ void evidence_add_excerpt(Text *excerpt, Span lines) {
     }
 }
 
-/* The term's group of that name in the line, or NULL. */
-static char *captured(Matcher *matcher, const char *term, const char *group, Span line) {
-    Pattern *pattern = matcher_term(matcher, term);
-    if (!pattern_find(matcher, pattern, line, 0))
-        return NULL;
-    Captures captures = {0};
-    pattern_capture(matcher, pattern, line, &captures);
-    char *value = str_dup(captures_get(&captures, group));
-    captures_free(&captures);
-    return value;
-}
-
-static void read_stack_dump(Evidence *evidence, Matcher *matcher, Span lines) {
-    while (lines.length && evidence->frames.count < MOST_FRAMES) {
-        Span line = span_next_line(&lines);
-        if (pattern_find(matcher, matcher_term(matcher, "dump_end"), line, 0))
-            break;
-        char *pass = captured(matcher, "dump_pass", "pass", line);
-        if (pass)
-            str_set(&evidence->pass, pass); /* the innermost comes last */
-        char *function = captured(matcher, "dump_function", "function", line);
-        if (function)
-            str_set(&evidence->function, function);
-        char *frame = captured(matcher, "dump_frame", "function", line);
-        if (frame &&
-            !pattern_find(matcher, matcher_term(matcher, "dump_plumbing"), span_of(frame), 0))
-            strlist_add_once(&evidence->frames, frame);
-        free(frame);
-    }
-}
-
 static bool leaves_stack_dump(const Class *class) {
     return class && (str_ends(class->name, "-crash") || str_equal(class->name, "backend-error"));
 }
@@ -118,12 +104,14 @@ void evidence_read_around(Evidence *evidence, Matcher *matcher, Reader *reader, 
     evidence_add_excerpt(&excerpt, before);
     bool dumps = leaves_stack_dump(evidence->rule->class);
     if (dumps)
-        evidence->pass = captured(matcher, "gcc_pass", "pass", before);
+        backtrace_read_before(&evidence->backtrace, matcher, before);
     evidence_add_excerpt(&excerpt, line->text);
     evidence_add_excerpt(&excerpt, reader_ahead(reader, LINES_AFTER));
     evidence->excerpt = text_take(&excerpt);
     if (dumps)
-        read_stack_dump(evidence, matcher, reader_ahead(reader, CRASH_LINES));
+        backtrace_read_after(&evidence->backtrace, matcher, reader_ahead(reader, CRASH_LINES));
+    if (evidence->rule->role == ROLE_CAUSE)
+        evidence_add_mentions(evidence, matcher, reader, line);
 }
 
 static void add_mentions_of(Evidence *evidence, Matcher *matcher, Span line) {
@@ -146,11 +134,11 @@ void evidence_add_mentions(Evidence *evidence, Matcher *matcher, Reader *reader,
         strlist_add_once(&evidence->mentions, symbol);
     add_mentions_of(evidence, matcher, line->text);
     Span before = reader_behind(reader, 1);
-    if (pattern_find(matcher, matcher_term(matcher, "leads_in"), before, 0))
+    if (term_fits(matcher, "leads_in", before))
         add_mentions_of(evidence, matcher, before);
     for (Span rest = reader_ahead(reader, CONTINUATION_LINES); rest.length;) {
         Span next = span_next_line(&rest);
-        if (!pattern_find(matcher, matcher_term(matcher, "continues"), next, 0))
+        if (!term_fits(matcher, "continues", next))
             break;
         add_mentions_of(evidence, matcher, next);
     }
@@ -161,9 +149,7 @@ void evidence_clear(Evidence *evidence) {
     free(evidence->message);
     free(evidence->key);
     free(evidence->excerpt);
-    free(evidence->pass);
-    free(evidence->function);
+    backtrace_clear(&evidence->backtrace);
     strlist_free(&evidence->mentions);
-    strlist_free(&evidence->frames);
     *evidence = (Evidence){0};
 }

@@ -28,7 +28,10 @@ static Evidence conclude(ExitRule *exit_rule, const char *class, const char *sig
                              .role = ROLE_SYMPTOM,
                              .priority = signature ? SIGNAL_PRIORITY : -1,
                              .signature = signature ? exit_rule->signature : NULL};
-    return (Evidence){.rule = &exit_rule->rule, .message = message, .count = 1};
+    return (Evidence){.rule = &exit_rule->rule,
+                      .message = message,
+                      .count = 1,
+                      .priority = exit_rule->rule.priority};
 }
 
 static Evidence signalled(ExitRule *exit_rule, int number, bool building) {
@@ -52,7 +55,10 @@ Evidence exit_evidence(ExitRule *exit_rule, const LogContext *context) {
     if (building && (context->status == CANNOT_RUN || context->status == NOT_FOUND))
         return conclude(exit_rule, "infrastructure", "command not found",
                         str_format("the command could not be run (status %d)", context->status));
-    return conclude(exit_rule, context->kind == LOG_TEST ? "test-failure" : "unknown", NULL,
-                    context->status ? str_format("failed with exit status %d", context->status)
-                                    : str_dup("failed without a message"));
+    Evidence evidence =
+        conclude(exit_rule, context->kind == LOG_TEST ? "test-failure" : "unknown", NULL,
+                 context->status ? str_format("failed with exit status %d", context->status)
+                                 : str_dup("failed without a message"));
+    evidence.key = str_dup(evidence.message); /* the status is all that tells it from others */
+    return evidence;
 }

@@ -1,5 +1,6 @@
 #include "classify/finding.h"
 
+#include "base/path.h"
 #include "base/str.h"
 
 static const Field FLAKE_RATE_FIELDS[] = {
@@ -145,6 +146,15 @@ void finding_set_flaky(Finding *finding, size_t failures, size_t runs) {
     if (!finding->flaky)
         finding->flaky = mem_alloc(1, sizeof *finding->flaky);
     *finding->flaky = (FlakeRate){failures, runs};
+}
+
+void finding_add_target(Finding *finding, const char *target) {
+    str_set(&finding->target, str_dup(target));
+    if (!finding->vague)
+        return;
+    if (!finding->cause)
+        finding->cause = str_dup(finding->signature);
+    str_set(&finding->signature, str_format("%s in %s", finding->cause, path_name(target)));
 }
 
 Finding *findings_first(const Findings *findings) {

@@ -119,6 +119,10 @@ void finding_free(Finding *finding);
 bool finding_is(const Finding *finding, const char *class);
 void finding_set_flaky(Finding *finding, size_t failures, size_t runs);
 
+/* Says which step failed. Two bare crashes are not one failure just because neither said anything,
+ * so a vague finding gets the target's name in its signature, and keeps the rest as its `cause`. */
+void finding_add_target(Finding *finding, const char *target);
+
 /* The root cause, or NULL if the list is empty. */
 Finding *findings_first(const Findings *findings);
 /* Appends a copy of each of `more`. */

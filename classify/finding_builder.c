@@ -6,9 +6,9 @@
 #include "base/str.h"
 #include "classify/signature.h"
 
-enum { LONGEST_MESSAGE = 1000, LONGEST_LIST = 200 };
+enum { LONGEST_MESSAGE = 1000, SIGNED_FRAMES = 2 };
 
-static bool is_object(const char *target) {
+bool target_is_object(const char *target) {
     return str_ends(target, ".o") || str_ends(target, ".obj");
 }
 
@@ -23,7 +23,7 @@ static Stage stage_in(const Rule *rule, const Class *class, const FailureSite *s
         return stage ? stage : site->test_case ? STAGE_RUN : STAGE_UNKNOWN;
     if (stage == STAGE_RUN || stage == STAGE_CONFIGURE)
         return stage;
-    if (is_object(site->target))
+    if (target_is_object(site->target))
         return STAGE_COMPILE;
     return str_equal(class->name, "compile-error") ? stage : STAGE_LINK;
 }
@@ -57,34 +57,86 @@ static void set_origin(Finding *finding, const FailureSite *site, Matcher *match
                      str_format("%s%s", captures_get_or(&parts, "folder", ""), source));
     if (site->guess_category && captures_get(&parts, "category"))
         strlist_add(&finding->categories, captures_get(&parts, "category"));
-    finding->target = str_dup(site->target);
+    char *of_test = site->guess_category && site->test
+                        ? term_capture(matcher, "program_category", "category", span_of(site->test))
+                        : NULL;
+    if (of_test)
+        strlist_take(&finding->categories, of_test);
+    if (site->target)
+        finding_add_target(finding, site->target);
     captures_free(&parts);
+}
+
+/* Says where in its code the program was, as far as the log shows. */
+static void add_place(Text *signature, const Evidence *evidence) {
+    const Backtrace *backtrace = &evidence->backtrace;
+    const char *asserting = captures_get(&evidence->captures, "function");
+    if (backtrace->pass)
+        text_printf(signature, " in pass %s", backtrace->pass);
+    for (size_t i = 0; i < backtrace->frames.count && i < SIGNED_FRAMES; i++) {
+        char *name = function_name_in(backtrace->frames.items[i]);
+        text_printf(signature, i ? " from %s" : " in %s", name);
+        free(name);
+    }
+    if (asserting && !backtrace->frames.count) {
+        char *name = function_name_in(asserting);
+        text_printf(signature, " in %s", name);
+        free(name);
+    }
+}
+
+/* An assertion in one of a compiler's headers, such as that of a cast, fails for many callers. */
+static bool is_in_a_helper(const Finding *finding, const Evidence *evidence, Matcher *matcher) {
+    const Backtrace *backtrace = &evidence->backtrace;
+    return finding_is(finding, "compiler-crash") && (backtrace->pass || backtrace->frames.count) &&
+           captures_get(&evidence->captures, "function") &&
+           term_fits(matcher, "header_location", span_of(str_or(finding->location, "")));
 }
 
 static void set_signature(Finding *finding, const Class *class, Evidence *evidence, bool vague,
                           const char *test_case, Matcher *matcher) {
+    const char *key = evidence_key(evidence, matcher);
+    vague |= term_fits(matcher, "says_little", span_of(key));
     Text whole = {0};
-    text_printf(&whole, "%s: %s", class->name, evidence_key(evidence, matcher));
+    text_printf(&whole, "%s: %s", class->name, key);
     size_t bare = whole.length;
-    if (vague && evidence->frames.count)
-        text_printf(&whole, " in %s", evidence->frames.items[0]);
-    else if (vague && evidence->pass)
-        text_printf(&whole, " in pass %s", evidence->pass);
+    if (vague || is_in_a_helper(finding, evidence, matcher))
+        add_place(&whole, evidence);
     if (class->names_case && test_case)
-        text_printf(&whole, " in case %s", test_case);
+        text_printf(&whole, "%sin case %s", *key ? " " : "", test_case);
     finding->signature = signature_bounded(whole.bytes);
     finding->vague = vague && whole.length == bare;
     text_free(&whole);
 }
 
+/* A plea for a bug report says nothing, so the message says where the tool was. */
+static char *describe_crash(const char *tool, const Backtrace *backtrace) {
+    Text message = {0};
+    text_printf(&message, "%s crashed", str_or(tool, "the compiler"));
+    if (backtrace->frames.count)
+        text_printf(&message, " in %s", backtrace->frames.items[0]);
+    if (backtrace->activity)
+        text_printf(&message, ": %s", backtrace->activity);
+    return text_take(&message);
+}
+
+static char *function_of(const Evidence *evidence) {
+    const char *declared =
+        str_or(evidence->backtrace.function, captures_get(&evidence->captures, "function"));
+    return declared ? function_name_in(declared) : NULL;
+}
+
 static void set_key_line(Finding *finding, const Evidence *evidence, Matcher *matcher) {
-    finding->message = text_shortened(evidence->message, LONGEST_MESSAGE);
+    char *crash =
+        evidence->rule->banner ? describe_crash(finding->tool, &evidence->backtrace) : NULL;
+    finding->message = text_shortened(str_or(crash, evidence->message), LONGEST_MESSAGE);
+    free(crash);
     finding->line = evidence->line;
     finding->count = evidence->count;
     finding->excerpt = str_dup(evidence->excerpt);
-    finding->pass = str_dup(evidence->pass);
-    finding->function = str_dup(evidence->function);
-    strlist_add_all(&finding->frames, &evidence->frames);
+    finding->pass = str_dup(evidence->backtrace.pass);
+    finding->function = function_of(evidence);
+    strlist_add_all(&finding->frames, &evidence->backtrace.frames);
     strlist_add_all(&finding->mentions, &evidence->mentions);
     finding->symbol = str_dup(captures_get(&evidence->captures, "symbol"));
     finding->demangled = finding->symbol ? demangled(finding->symbol) : NULL;
@@ -102,8 +154,11 @@ Finding *finding_from_evidence(Evidence *evidence, Evidence *likeliest, const Fa
     const Rule *rule = evidence->rule;
     const Class *class = class_in(rule, site);
     Evidence *key_line = likeliest ? likeliest : evidence;
-    bool vague = !likeliest && (rule->vague || rule->role == ROLE_SYMPTOM);
-    const char *test_case = captures_get_or(&evidence->captures, "case", site->test_case);
+    bool vague = !likeliest && !evidence->detailed && (rule->vague || rule->role == ROLE_SYMPTOM);
+    /* A test's verdict names the test, but the site may know which of its cases was running. */
+    const char *named =
+        rule->frame == FRAME_TEST ? NULL : captures_get(&evidence->captures, "case");
+    const char *test_case = str_or(named, site->test_case);
 
     Finding *finding = finding_new();
     finding->class = str_dup(class->name);
@@ -116,43 +171,4 @@ Finding *finding_from_evidence(Evidence *evidence, Evidence *likeliest, const Fa
         strlist_add(&finding->cases, test_case);
     set_origin(finding, site, matcher);
     return finding;
-}
-
-static void add_new_items(StrList *list, const StrList *more) {
-    vec_each (item, more)
-        if (list->count < LONGEST_LIST)
-            strlist_add_once(list, *item);
-}
-
-static void add_repeat(Finding *known, const Finding *repeat) {
-    known->count += repeat->count;
-    add_new_items(&known->categories, &repeat->categories);
-    add_new_items(&known->sources, &repeat->sources);
-    add_new_items(&known->cases, &repeat->cases);
-    add_new_items(&known->mentions, &repeat->mentions);
-}
-
-/* Drops the latest finding of a class that has others, so that every class keeps one. */
-static void drop_one(Findings *findings) {
-    for (size_t last = findings->count - 1; last > 0; last--)
-        for (size_t earlier = 0; earlier < last; earlier++)
-            if (finding_is(findings->items[earlier], findings->items[last]->class)) {
-                finding_free(findings->items[last]);
-                vec_remove(findings, last);
-                return;
-            }
-}
-
-bool findings_merge(Findings *findings, Finding *finding) {
-    vec_each_pointer (known, findings)
-        if (str_equal(known->signature, finding->signature)) {
-            add_repeat(known, finding);
-            finding_free(finding);
-            return true;
-        }
-    vec_push(findings, finding);
-    if (findings->count <= MOST_FINDINGS)
-        return true;
-    drop_one(findings);
-    return false;
 }

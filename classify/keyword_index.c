@@ -54,8 +54,20 @@ __attribute__((noinline)) static bool confirm(const KeywordIndex *index, size_t 
     return found;
 }
 
+/* The line has no newline of its own, so its end is copied and given one. */
+static bool scan_end(const KeywordIndex *index, Span line, Bitset *rules) {
+    enum { TAIL = 64 };
+    char end[TAIL + 1];
+    size_t length = line.length < TAIL ? line.length : TAIL;
+    memcpy(end, line.bytes + line.length - length, length);
+    end[length++] = '\n';
+    size_t number =
+        length < SHORTEST_KEYWORD ? 0 : index->first[hash_at(end + length - SHORTEST_KEYWORD)];
+    return number && confirm(index, number, (Span){end, length}, rules);
+}
+
 bool keyword_index_scan(const KeywordIndex *index, Span line, Bitset *rules) {
-    bool found = false;
+    bool found = scan_end(index, line, rules);
 #pragma GCC unroll 8
     for (size_t end = SHORTEST_KEYWORD; end <= line.length; end++) {
         size_t number = index->first[hash_at(line.bytes + end - SHORTEST_KEYWORD)];

@@ -9,7 +9,8 @@ enum { SHORTEST_KEYWORD = 4, MOST_KEYWORDS = 60000 };
 typedef struct KeywordIndex KeywordIndex;
 
 KeywordIndex *keyword_index_new(void) NEVER_NULL;
-/* The keyword is borrowed. Letter case does not matter. */
+/* The keyword is borrowed. Letter case does not matter, and a final newline stands for the end of
+ * the line. */
 void keyword_index_add(KeywordIndex *index, const char *keyword, size_t rule);
 /* Adds to `rules`, and tells whether it found any. */
 bool keyword_index_scan(const KeywordIndex *index, Span line, Bitset *rules);

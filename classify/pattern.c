@@ -191,3 +191,17 @@ void pattern_free(Pattern *pattern) {
     pcre2_code_free(pattern->code);
     pattern->code = NULL;
 }
+
+bool term_fits(Matcher *matcher, const char *term, Span text) {
+    return pattern_find(matcher, matcher_term(matcher, term), text, 0);
+}
+
+char *term_capture(Matcher *matcher, const char *term, const char *group, Span text) {
+    if (!term_fits(matcher, term, text))
+        return NULL;
+    Captures captures = {0};
+    pattern_capture(matcher, matcher_term(matcher, term), text, &captures);
+    char *value = str_dup(captures_get(&captures, group));
+    captures_free(&captures);
+    return value;
+}

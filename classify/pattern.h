@@ -59,6 +59,11 @@ void pattern_capture(const Matcher *matcher, const Pattern *pattern, Span text, 
 char *pattern_rewrite(Matcher *matcher, Pattern *pattern, const char *text) NEVER_NULL;
 void pattern_free(Pattern *pattern);
 
+/* Whether the built-in term of this name matches somewhere in the text. */
+bool term_fits(Matcher *matcher, const char *term, Span text);
+/* What the term's group matches in the text, or NULL. */
+char *term_capture(Matcher *matcher, const char *term, const char *group, Span text);
+
 /* Takes ownership of `text`, which replaces a capture of the same name. */
 void captures_set(Captures *captures, const char *name, char *text);
 /* NULL if the group matched nothing. */

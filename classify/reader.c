@@ -9,6 +9,8 @@
 
 enum { BEHIND = 4 << 10, AHEAD = 64 << 10, BUFFER = 512 << 10, LINE_END = 2 << 10, ESC = 0x1B };
 
+enum { NARROWEST_TERMINAL = 79 };
+
 struct Reader {
     const char *name;
     int descriptor, failure;
@@ -19,7 +21,7 @@ struct Reader {
     Matcher *matcher;
     Pattern *prefix;
     Line line;
-    Text long_line, plain_line, plain_neighbour, neighbours;
+    Text long_line, plain_line, joined_line, plain_neighbour, neighbours;
 };
 
 /* Afterwards a whole line and AHEAD more bytes follow the cursor, unless the log ends first. */
@@ -190,14 +192,44 @@ static Span read_long_line(Reader *reader, Span piece) {
     return (Span){kept->bytes, kept->length};
 }
 
-const Line *reader_next(Reader *reader) {
+static bool read_line(Reader *reader) {
     reader->newlines += reader->cursor && reader->buffer[reader->cursor - 1] == '\n';
     if (reader->ended && reader->cursor == reader->filled)
-        return NULL;
+        return false;
     Span raw;
     if (!advance(reader, &raw))
         raw = read_long_line(reader, raw);
     reader->line = strip_line(reader, raw, &reader->plain_line);
+    return true;
+}
+
+/* Editors and pagers mark a line that they wrapped with a backslash in the last column. The
+ * backslash of a shell command or a macro has a blank before it, or ends a shorter line. */
+static bool is_wrapped(Span text) {
+    return text.length >= NARROWEST_TERMINAL && text.bytes[text.length - 1] == '\\' &&
+           !is_blank(text.bytes[text.length - 2]) && !memchr(text.bytes, '\\', text.length - 1);
+}
+
+static void join_wrapped(Reader *reader) {
+    Text *joined = &reader->joined_line;
+    Line first = reader->line;
+    text_clear(joined);
+    for (bool more = true; more;) {
+        Span piece = reader->line.text;
+        bool wrapped = is_wrapped(piece);
+        text_add_bytes(joined, piece.bytes, piece.length - wrapped);
+        more = wrapped && joined->length < LONGEST_LINE && read_line(reader);
+        if (more && reader->line.indent)
+            text_add_char(joined, ' ');
+    }
+    reader->line = (Line){{joined->bytes, joined->length}, first.indent, first.number};
+}
+
+const Line *reader_next(Reader *reader, bool join) {
+    if (!read_line(reader))
+        return NULL;
+    if (join && is_wrapped(reader->line.text))
+        join_wrapped(reader);
     return &reader->line;
 }
 
@@ -236,6 +268,7 @@ bool reader_close(Reader *reader, Error *error) {
     close(reader->descriptor);
     text_free(&reader->long_line);
     text_free(&reader->plain_line);
+    text_free(&reader->joined_line);
     text_free(&reader->plain_neighbour);
     text_free(&reader->neighbours);
     free(reader->buffer);

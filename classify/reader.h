@@ -18,8 +18,9 @@ typedef struct Reader Reader;
 Reader *reader_open(const char *path, Matcher *matcher, Error *error);
 /* Refuses, by name, what is compressed or UTF-16. Call it before the first line. */
 bool reader_check_format(const Reader *reader, Error *error);
-/* The line lasts until the next call; NULL at the end. */
-const Line *reader_next(Reader *reader);
+/* The line lasts until the next call; NULL at the end. With `join`, a line that was wrapped at a
+ * backslash comes with its continuations. */
+const Line *reader_next(Reader *reader, bool join);
 /* Up to `count` lines, each with a newline, indented as they are against the current line. They
  * last until the next call of either. */
 Span reader_ahead(Reader *reader, size_t count);

@@ -26,6 +26,7 @@ static const Member MEMBERS[] = {
     {"role", cJSON_String},
     {"signature", cJSON_String},
     {"tool", cJSON_String},
+    {"before", cJSON_String},
     {"next", cJSON_String},
     {"lines", cJSON_Number},
     {"stage", cJSON_String},
@@ -33,12 +34,16 @@ static const Member MEMBERS[] = {
     {"comment", cJSON_String},
     {"exclusive", FLAG},
     {"quotes", FLAG},
+    {"header", FLAG},
+    {"keeps_class", FLAG},
+    {"banner", FLAG},
     {"vague", FLAG},
     {"disabled", FLAG},
 };
 static const char *const ROLES[] = {"cause", "symptom", "hint", "text", NULL};
-static const char *const FRAMES[] = {"none", "edge", "test", "expected", "test-end", "break",
-                                     "end",  "run",  "case", "case-end", "passed",   NULL};
+static const char *const FRAMES[] = {"none",   "edge",        "test",    "expected",    "test-end",
+                                     "break",  "end",         "run",     "case",        "case-end",
+                                     "passed", "case-passed", "program", "program-end", NULL};
 static const char *const STAGES[] = {"configure", "compile", "link", "run", NULL};
 
 static bool refuse(const Rule *rule, Error *error, const char *format, ...) PRINTF_LIKE(3);
@@ -151,7 +156,8 @@ static bool check_patterns(const Rule *rule, Error *error) {
     if (!rule->pattern.source || !*rule->pattern.source)
         return refuse(rule, error, "it needs a \"pattern\"");
     if (rule->quotes && !rule->next.source)
-        return refuse(rule, error, "\"quotes\" needs a \"next\" that matches the quoted lines");
+        return refuse(rule, error, "\"%s\" needs a \"next\" that matches the lines below it",
+                      rule->header ? "header" : "quotes");
     json_each (keyword, json_get(rule->json, "keywords"))
         if (!cJSON_IsString(keyword) || strlen(keyword->valuestring) < SHORTEST_KEYWORD)
             return refuse(rule, error, "each keyword must be a string of %d bytes or more",
@@ -166,10 +172,14 @@ bool rule_parse(const cJSON *json, const char *file, Rule *rule, Error *error) {
                    .tool = json_text(json, "tool"),
                    .signature = json_text(json, "signature"),
                    .exclusive = json_flag(json, "exclusive"),
-                   .quotes = json_flag(json, "quotes"),
+                   .quotes = json_flag(json, "quotes") || json_flag(json, "header"),
+                   .header = json_flag(json, "header"),
+                   .keeps_class = json_flag(json, "keeps_class"),
+                   .banner = json_flag(json, "banner"),
                    .vague = json_flag(json, "vague"),
                    .disabled = json_flag(json, "disabled"),
                    .pattern = {json_text(json, "pattern"), file, name, NULL},
+                   .before = {json_text(json, "before"), file, name, NULL},
                    .next = {json_text(json, "next"), file, name, NULL}};
     json_each (member, json)
         if (!check_member(rule, member, error))
@@ -185,6 +195,7 @@ static bool verify_signature(const Rule *rule, Error *error) {
         size_t length = strcspn(at, "}");
         char *name = str_slice(at, length);
         sound = (at[length] && (pattern_has_group(&rule->pattern, name) ||
+                                pattern_has_group(&rule->before, name) ||
                                 pattern_has_group(&rule->next, name))) ||
                 refuse(rule, error, "the signature uses ${%s}, but there is no group (?<%s>...)",
                        name, name);
@@ -195,10 +206,12 @@ static bool verify_signature(const Rule *rule, Error *error) {
 
 static bool has_keyword(const Rule *rule, const char *line) {
     const cJSON *keywords = json_get(rule->json, "keywords");
+    char *ended = str_format("%s\n", line);
+    bool found = !json_first(keywords);
     json_each (keyword, keywords)
-        if (strcasestr(line, keyword->valuestring))
-            return true;
-    return !json_first(keywords);
+        found |= strcasestr(ended, keyword->valuestring) != NULL;
+    free(ended);
+    return found;
 }
 
 static bool verify_example(Rule *rule, Matcher *matcher, Error *error) {
@@ -220,6 +233,7 @@ static bool verify_example(Rule *rule, Matcher *matcher, Error *error) {
 
 bool rule_verify(Rule *rule, Matcher *matcher, Error *error) {
     bool sound = pattern_compile(matcher, &rule->pattern) &&
+                 (!rule->before.source || pattern_compile(matcher, &rule->before)) &&
                  (!rule->next.source || pattern_compile(matcher, &rule->next)) &&
                  verify_signature(rule, error) && verify_example(rule, matcher, error);
     return matcher->fault.status ? fail_input(error, "%s", matcher->fault.message) : sound;
@@ -227,5 +241,6 @@ bool rule_verify(Rule *rule, Matcher *matcher, Error *error) {
 
 void rule_free(Rule *rule) {
     pattern_free(&rule->pattern);
+    pattern_free(&rule->before);
     pattern_free(&rule->next);
 }

@@ -14,7 +14,7 @@ typedef enum {
     ROLE_TEXT,    /* no diagnostic, whatever words it holds */
 } Role;
 
-/* What the line does to the log's division into edges, tests and cases. */
+/* What the line does to the log's division into programs, edges, tests and cases. */
 typedef enum {
     FRAME_NONE,
     FRAME_EDGE,
@@ -27,6 +27,9 @@ typedef enum {
     FRAME_CASE,
     FRAME_CASE_END,
     FRAME_PASSED,
+    FRAME_CASE_PASSED,
+    FRAME_PROGRAM,
+    FRAME_PROGRAM_END,
 } Frame;
 
 /* The strings are borrowed from the JSON. */
@@ -38,9 +41,9 @@ typedef struct {
     Role role;
     Frame frame;
     int priority;
-    bool exclusive, quotes, vague, disabled;
-    Pattern pattern, next;
-    size_t lines; /* how many `next` sees */
+    bool exclusive, quotes, header, keeps_class, banner, vague, disabled;
+    Pattern pattern, before, next;
+    size_t lines; /* how many `before` and `next` see */
     size_t order; /* of definition */
 } Rule;
 

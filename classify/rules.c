@@ -18,13 +18,17 @@ EMBED_TEXT(BUILDS_JSON, "classify/rules/builds.json");
 EMBED_TEXT(DEVICES_JSON, "classify/rules/devices.json");
 EMBED_TEXT(HARNESSES_JSON, "classify/rules/harnesses.json");
 EMBED_TEXT(TESTS_JSON, "classify/rules/tests.json");
+EMBED_TEXT(JIT_JSON, "classify/rules/jit.json");
+EMBED_TEXT(KHRONOS_JSON, "classify/rules/khronos.json");
+EMBED_TEXT(JOBS_JSON, "classify/rules/jobs.json");
 
 static const char *const BUILT_IN[] = {TERMS_JSON,   TEXT_JSON,    MACHINE_JSON,   PTXAS_JSON,
                                        CRASHES_JSON, OFFLOAD_JSON, LINKERS_JSON,   COMPILERS_JSON,
-                                       BUILDS_JSON,  DEVICES_JSON, HARNESSES_JSON, TESTS_JSON};
+                                       BUILDS_JSON,  DEVICES_JSON, HARNESSES_JSON, TESTS_JSON,
+                                       JIT_JSON,     KHRONOS_JSON, JOBS_JSON};
 static const char BUILT_IN_NAME[] = "the built-in rules";
 
-enum { MOST_RULES = 5000 };
+enum { MOST_RULES = 5000, VERSION_LENGTH = 8 };
 
 static Rule *find_rule(const Rules *rules, const char *name) {
     vec_each (rule, &rules->list)
@@ -174,11 +178,21 @@ static bool index_keywords(Rules *rules, Error *error) {
     return true;
 }
 
+static Digest built_in_version(void) {
+    Digester digester = {0};
+    for (size_t i = 0; i < COUNT_OF(BUILT_IN); i++)
+        DIGEST_ADD(&digester, key_text(BUILT_IN[i]));
+    Digest version = digester_finish(&digester);
+    version.hex[VERSION_LENGTH] = '\0';
+    return version;
+}
+
 Rules *rules_load(const StrList *files, Error *error) {
     Rules *rules = mem_alloc(1, sizeof *rules);
     matcher_init(&rules->matcher);
     rules->keywords = keyword_index_new();
     rules->documents = json_array();
+    rules->version = built_in_version();
     if (files)
         strlist_add_all(&rules->files, files);
     if (add_documents(rules, error) && verify(rules, error) && index_keywords(rules, error))
@@ -188,10 +202,21 @@ Rules *rules_load(const StrList *files, Error *error) {
 }
 
 Digest rules_digest(const Rules *rules) {
-    char *text = json_line(rules->documents);
-    Digest digest = digest_of(text);
-    free(text);
+    /* The journals of 0.1.0 have this in their keys. It was the digest of its built-in rules. */
+    Digest digest = {"d0220b6a66c9739252f1"};
+    size_t index = 0;
+    json_each (document, rules->documents) {
+        if (index++ < COUNT_OF(BUILT_IN))
+            continue;
+        char *text = json_line(document);
+        digest = DIGEST(key_text(digest.hex), key_text(text));
+        free(text);
+    }
     return digest;
+}
+
+const char *rules_version(const Rules *rules) {
+    return rules->version.hex;
 }
 
 void rules_free(Rules *rules) {

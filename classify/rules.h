@@ -13,4 +13,5 @@ struct Rules {
     bool tries_every_line; /* one of those can find a failure, so every line must try them */
     cJSON *documents;      /* what the rules and terms borrow from */
     StrList files;
+    Digest version;
 };

@@ -42,7 +42,8 @@ void sections_init(Sections *sections, Matcher *matcher, const LogContext *conte
     open_section(sections, context->kind == LOG_EDGE ? SECTION_EDGE : SECTION_LOOSE, NULL);
 }
 
-/* The last thing said, where nothing looked like an error. It borrows the winner's rule. */
+/* The last thing said, where nothing looked like an error. It borrows the winner's rule. Such a
+ * line may be printed whatever happens, so the exit status stays in the key. */
 static Evidence last_lines(Sections *sections) {
     const Section *section = &sections->section;
     Evidence words = {0};
@@ -51,7 +52,7 @@ static Evidence last_lines(Sections *sections) {
     for (size_t i = count > TAIL_LINES ? count - TAIL_LINES : 0; i < count; i++) {
         const TailLine *line = &sections->tail[i % TAIL_LINES];
         Span text = {line->text.bytes, line->text.length};
-        if (pattern_find(sections->matcher, matcher_term(sections->matcher, "command"), text, 0))
+        if (term_fits(sections->matcher, "command", text))
             continue;
         evidence_add_excerpt(&excerpt, text);
         free(words.message);
@@ -59,6 +60,10 @@ static Evidence last_lines(Sections *sections) {
                            .count = 1};
     }
     words.excerpt = excerpt.bytes;
+    int status = sections->context->status;
+    if (words.rule && !section->best.line && status > 1)
+        str_set(&words.key,
+                str_format("%s (exit status %d)", evidence_key(&words, sections->matcher), status));
     return words;
 }
 
@@ -86,6 +91,7 @@ static FailedCase conclude(Sections *sections, const char *test_case) {
     Section *section = &sections->section;
     bool named_test = section->kind == SECTION_TEST;
     FailureSite site = {.target = named_test ? NULL : section->name,
+                        .test = named_test ? section->name : NULL,
                         .test_case = test_case    ? test_case
                                      : named_test ? section->name
                                                   : NULL,
@@ -94,7 +100,7 @@ static FailedCase conclude(Sections *sections, const char *test_case) {
                         .guess_category = sections->context->kind == LOG_PASTED};
     FailedCase failed = {
         finding_from_evidence(&section->best, likeliest_line(sections), &site, sections->matcher),
-        section->best.rule->priority};
+        section->best.priority};
     explain(failed.finding, section, section->best.rule);
     forget_evidence(section);
     return failed;
@@ -103,7 +109,7 @@ static FailedCase conclude(Sections *sections, const char *test_case) {
 static void report(Sections *sections, Finding *finding) {
     sections->section.reported = true;
     sections->section.reported_fatal |= !finding_is(finding, "test-failure");
-    sections->dropped += !findings_merge(&sections->findings, finding);
+    finding_set_add(&sections->findings, finding);
 }
 
 static const char *case_of(const Finding *finding) {
@@ -131,7 +137,10 @@ static void end_case(Sections *sections) {
     Section *section = &sections->section;
     if (!section->best.rule)
         return;
-    FailedCase failed = conclude(sections, section->heading ? section->heading : section->running);
+    FailedCase failed = conclude(sections, str_or(section->heading, section->running));
+    /* A case that was announced has now had its verdict, so a later crash is not its own. */
+    if (str_equal(section->heading, section->running))
+        str_set(&section->running, NULL);
     if (sections->context->excused && finding_is(failed.finding, "test-failure") &&
         case_of(failed.finding) &&
         strlist_has(sections->context->excused, case_of(failed.finding))) {
@@ -147,7 +156,7 @@ static void end_case(Sections *sections) {
     if (section->cases.count < room) {
         vec_push(&section->cases, failed);
     } else {
-        sections->dropped++;
+        sections->findings.dropped++;
         finding_free(failed.finding);
     }
 }
@@ -189,9 +198,9 @@ static void keep_if_best_weak(Sections *sections, FailedCase weak) {
 
 /* Makes `evidence` the best if it is stronger, and leaves it empty. */
 static void promote(Section *section, Evidence *evidence) {
-    const Rule *best = section->best.rule, *rule = evidence->rule;
+    bool stronger = !section->best.rule || evidence->priority > section->best.priority;
     bool sharper = has_class(&section->best, "unknown") && !has_class(evidence, "unknown");
-    if (rule && (!best || rule->priority > best->priority || (sharper && !section->has_cause))) {
+    if (evidence->rule && (stronger || (sharper && !section->has_cause))) {
         evidence_clear(&section->best);
         section->best = *evidence;
         *evidence = (Evidence){0};
@@ -236,7 +245,7 @@ static void next_section(Sections *sections, SectionKind kind, const char *name)
 static void begin_run(Sections *sections, const char *test_case) {
     Section *section = &sections->section;
     end_run(sections, section->running);
-    section->saw_run = true;
+    section->saw_run = sections->saw_framework = true;
     if (section->kind == SECTION_LOOSE)
         section->reported = section->reported_fatal = false;
     str_set(&section->running, str_dup(test_case));
@@ -259,23 +268,34 @@ static void pass(Sections *sections, const char *test) {
     }
 }
 
+/* ctest -V prints a test's verdict after its output, so a case that has not ended belongs to it. */
+static void begin_test(Sections *sections, const char *test) {
+    Section *section = &sections->section;
+    char *running = section->kind == SECTION_LOOSE ? str_dup(section->running) : NULL;
+    next_section(sections, SECTION_TEST, test);
+    section->running = running;
+}
+
 static void enter_frame(Sections *sections, Frame frame, const char *test) {
     Section *section = &sections->section;
     bool in_test = section->kind == SECTION_TEST || section->kind == SECTION_EXPECTED;
     if (frame == FRAME_EDGE)
         next_section(sections, SECTION_EDGE, NULL);
     else if (frame == FRAME_TEST && !(in_test && str_equal(test, section->name)))
-        next_section(sections, SECTION_TEST, test);
+        begin_test(sections, test);
     else if (frame == FRAME_EXPECTED)
         next_section(sections, SECTION_EXPECTED, NULL);
     else if (frame == FRAME_TEST_END ? in_test : frame == FRAME_BREAK && !in_test)
         next_section(sections, SECTION_LOOSE, NULL);
     else if (frame == FRAME_RUN)
         begin_run(sections, test);
-    else if (frame == FRAME_CASE)
+    else if (frame == FRAME_CASE || (frame == FRAME_CASE_END && test))
         str_set(&section->heading, str_dup(test));
     else if (frame == FRAME_PASSED)
         pass(sections, test);
+    else if (frame == FRAME_CASE_PASSED && section->running &&
+             (!test || str_equal(test, section->running)))
+        pass(sections, NULL);
 }
 
 void sections_enter(Sections *sections, const Evidence *evidence) {
@@ -317,6 +337,32 @@ void sections_progress(Sections *sections) {
         enter_frame(sections, FRAME_BREAK, NULL);
 }
 
+void sections_break(Sections *sections) {
+    next_section(sections, SECTION_LOOSE, NULL);
+}
+
+/* Any other step in a pasted log may be a custom command that runs tests. */
+static bool is_building(const Sections *sections) {
+    const Section *section = &sections->section;
+    return sections->context->kind == LOG_EDGE ||
+           (section->kind == SECTION_EDGE && section->name && target_is_object(section->name));
+}
+
+bool sections_hear(const Sections *sections, const Rule *rule) {
+    if (!rule->class || rule->class->stage != STAGE_RUN || !is_building(sections))
+        return true;
+    bool ends_step = rule->frame == FRAME_TEST && sections->context->kind != LOG_EDGE;
+    return ends_step || rule->class->blames_machine || str_equal(rule->class->name, "test-crash");
+}
+
+void sections_adopt(Sections *sections, Finding *finding, bool proven) {
+    enum { ADOPTED_PRIORITY = 10 }; /* above a script's or a build's mere "failed" */
+    if (proven)
+        finding_set_add(&sections->findings, finding);
+    else
+        keep_if_best_weak(sections, (FailedCase){finding, ADOPTED_PRIORITY});
+}
+
 /* After a script's "failed", what follows is its clean-up. */
 static bool is_settled(const Section *section) {
     return section->kind == SECTION_LOOSE && section->best.rule;
@@ -332,12 +378,13 @@ static bool is_better_hint(const Section *section, const Rule *rule) {
     return section->kind == SECTION_LOOSE && !rule->class && !is_settled(section);
 }
 
-static Evidence *slot_for(Section *section, const Rule *rule) {
+static Evidence *slot_for(Section *section, const Evidence *evidence) {
+    const Rule *rule = evidence->rule;
     if (rule->role == ROLE_HINT)
         return is_better_hint(section, rule) ? &section->hint : NULL;
     bool whole = rule->frame == FRAME_EDGE || rule->frame == FRAME_TEST;
     Evidence *slot = whole ? &section->verdict : &section->best;
-    return !slot->rule || rule->priority > slot->rule->priority ? slot : NULL;
+    return !slot->rule || evidence->priority > slot->priority ? slot : NULL;
 }
 
 static bool is_sought(const Sections *sections, Evidence *evidence) {
@@ -364,7 +411,7 @@ void sections_weigh(Sections *sections, Evidence *evidence, Reader *reader, cons
         return;
     }
     section->has_cause |= rule->role == ROLE_CAUSE;
-    Evidence *slot = slot_for(section, rule), *best = &section->best;
+    Evidence *slot = slot_for(section, evidence), *best = &section->best;
     if (section->holds_sought)
         slot = slot == best ? NULL : slot;
     else if ((section->holds_sought = is_sought(sections, evidence)))
@@ -372,15 +419,16 @@ void sections_weigh(Sections *sections, Evidence *evidence, Reader *reader, cons
     if (slot) {
         evidence_clear(slot);
         *slot = *evidence;
-        evidence_read_around(slot, matcher, reader, line);
-        if (rule->role == ROLE_CAUSE)
-            evidence_add_mentions(slot, matcher, reader, line);
+        if (!slot->excerpt)
+            evidence_read_around(slot, matcher, reader, line);
         return;
     }
-    if (rule == best->rule &&
+    /* A stack dump has several banners, which are no repeats. */
+    if (rule == best->rule && !rule->banner &&
         str_equal(evidence_key(evidence, matcher), evidence_key(best, matcher))) {
         best->count++;
-        evidence_add_mentions(best, matcher, reader, line);
+        if (!evidence->excerpt)
+            evidence_add_mentions(best, matcher, reader, line);
     }
     evidence_clear(evidence);
 }
@@ -422,24 +470,12 @@ static void end_at_time_limit(Sections *sections) {
     report_cases(sections);
     ExitRule exit_rule;
     section->best = exit_evidence(&exit_rule, sections->context);
-    Findings earlier = sections->findings;
-    sections->findings = (Findings){0};
+    Findings earlier = finding_set_take(&sections->findings);
     report(sections, conclude(sections, test_case).finding);
     vec_each_pointer (finding, &earlier)
         report(sections, finding);
     vec_free(&earlier);
     free(test_case);
-}
-
-static Findings with_unknown_last(Findings *findings) {
-    Findings known = {0}, unknown = {0};
-    vec_each_pointer (finding, findings) {
-        Findings *list = finding_is(finding, "unknown") ? &unknown : &known;
-        vec_push(list, finding);
-    }
-    vec_free(findings);
-    findings_move(&known, &unknown);
-    return known;
 }
 
 Findings sections_finish(Sections *sections) {
@@ -454,14 +490,15 @@ Findings sections_finish(Sections *sections) {
     for (size_t i = 0; i < TAIL_LINES; i++)
         text_free(&sections->tail[i].text);
 
-    if (sections->weak.finding && !sections->findings.count)
-        vec_push(&sections->findings, sections->weak.finding);
+    sections->only_symptoms = sections->weak.finding && !sections->findings.groups.count;
+    if (sections->only_symptoms)
+        finding_set_add(&sections->findings, sections->weak.finding);
     else
         finding_free(sections->weak.finding);
-    Findings findings = with_unknown_last(&sections->findings);
-    if (sections->dropped && findings.count)
+    Findings findings = finding_set_take(&sections->findings);
+    if (sections->findings.dropped && findings.count)
         strlist_take(&findings.items[0]->notes,
-                     str_format("The log holds %zu more failures than the %d that are kept.",
-                                sections->dropped, MOST_FINDINGS));
+                     str_format("The log holds %zu more failures than the %zu that are kept.",
+                                sections->findings.dropped, findings.count));
     return findings;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "classify/finding_builder.h"
+#include "classify/finding_set.h"
 #include "classify/rules.h"
 
 typedef enum { SECTION_LOOSE, SECTION_EDGE, SECTION_TEST, SECTION_EXPECTED } SectionKind;
@@ -42,9 +43,10 @@ typedef struct {
     const LogContext *context;
     Section section;
     TailLine tail[TAIL_LINES]; /* a ring of the last lines that no rule matched */
-    Findings findings;
-    FailedCase weak; /* the best that loose symptoms gave: it stands only if nothing else does */
-    size_t dropped;
+    FindingSet findings;
+    FailedCase weak;    /* the best that loose symptoms gave: it stands only if nothing else does */
+    bool only_symptoms; /* after sections_finish: that is what happened */
+    bool saw_framework; /* a test program or one of its cases was seen to start */
 } Sections;
 
 void sections_init(Sections *sections, Matcher *matcher, const LogContext *context);
@@ -53,7 +55,14 @@ void sections_enter(Sections *sections, const Evidence *evidence);
 void sections_leave(Sections *sections, Frame frame);
 /* A build's progress line ends what was said of the step before it. */
 void sections_progress(Sections *sections);
-/* Takes the evidence over. It is of the reader's line. */
+/* Ends the current section, because something else begins. */
+void sections_break(Sections *sections);
+/* Whether the rule may speak here. What a compiler prints is never a test's failure. */
+bool sections_hear(const Sections *sections, const Rule *rule);
+/* Takes ownership of a finding that was made elsewhere. Unless it is `proven`, it counts as a loose
+ * symptom. */
+void sections_adopt(Sections *sections, Finding *finding, bool proven);
+/* Takes the evidence over. It is of the reader's line, unless it has its excerpt already. */
 void sections_weigh(Sections *sections, Evidence *evidence, Reader *reader, const Line *line);
 void sections_note_unmatched(Sections *sections, const Line *line);
 void sections_note_rule(Sections *sections, const Rule *rule, size_t line);

@@ -21,7 +21,8 @@ static char *scrubbed(Matcher *matcher, const char *text, const char *const *ter
 }
 
 static const char *const *terms_for(const char *group) {
-    if (str_equal(group, "symbol") || str_equal(group, "code"))
+    if (str_equal(group, "symbol") || str_equal(group, "code") || str_equal(group, "operand") ||
+        str_equal(group, "call"))
         return FOR_CODE;
     if (str_equal(group, "name"))
         return FOR_NAME;

@@ -8,6 +8,7 @@
 #include "bisect/exclude/retry.h"
 #include "bisect/exclude/update.h"
 #include "bisect/report/report.h"
+#include "bisect/result/from_logs.h"
 
 static int lint(const Options *options, const ExcludeFiles *files, Error *error) {
     Result *result = lint_files(files, error);
@@ -18,15 +19,17 @@ static int lint(const Options *options, const ExcludeFiles *files, Error *error)
     return status;
 }
 
-static Result *read_results(const StrList *paths, Error *error) {
-    Result *result = result_merge_files(paths, error);
+static Result *read_results(const Options *options, Error *error) {
+    const StrList *paths = &options->exclude.from;
+    Result *result = result_read_results_or_logs(paths, &options->run.rules, error);
     if (!result)
         return NULL;
     if (result->lint ||
-        !(str_equal(result->command, "categories") || str_equal(result->command, "exclude"))) {
+        !(str_equal(result->command, "classify") || str_equal(result->command, "categories") ||
+          str_equal(result->command, "exclude"))) {
         error_set(EXIT_BAD_INPUT, error,
                   "%s does not say which categories pass; --from takes what `ctsbisect categories "
-                  "--json FILE` writes",
+                  "--json FILE` writes, or a CI job's log",
                   paths->items[0]);
         result_free(result);
         return NULL;
@@ -80,7 +83,7 @@ static Result *retry_configuration(Task *task, Run *run, const Options *options,
 
 static int update(const Options *options, ExcludeFiles *files, Error *error) {
     Result *result = options->exclude.from.count
-                         ? read_results(&options->exclude.from, error)
+                         ? read_results(options, error)
                          : run_configurations(options, retry_configuration, files, error);
     if (!result)
         return error->status;

@@ -12,6 +12,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "classify/older_findings.h"
 
 static const char SUM_OPENS[] = "{\"sum\":\"", SUM_CLOSES[] = "\",";
 enum { SUM_LENGTH = 12, LARGEST_JOURNAL_MB = 1024, SEARCHES_KEPT = 64, LASTING_KEPT = 4096 };
@@ -198,6 +199,35 @@ void journal_close(Journal *journal) {
     free(journal->damage);
     free(journal->path);
     free(journal);
+}
+
+/* Findings lie at any depth of a verdict's details, and only they have a signature. */
+static bool holds_misread(const cJSON *json, Rules *rules) {
+    bool misread = false;
+    if (json_text(json, "signature")) {
+        Finding *finding = struct_from_json(&FINDING_TYPE, json);
+        misread = !finding_still_holds(rules, finding);
+        finding_free(finding);
+    }
+    json_each (inner, json)
+        misread = misread || holds_misread(inner, rules);
+    return misread;
+}
+
+void journal_forget_misread(Journal *journal, Rules *rules) {
+    vec_each (search, &journal->searches) {
+        SearchLog *log = map_get(&journal->logs, *search);
+        Map misread = {0};
+        json_each (entry, log->earlier)
+            if (holds_misread(entry, rules))
+                map_put(&misread, json_text_or(entry, "question", ""), log);
+        for (cJSON *entry = json_first(log->earlier), *next; entry; entry = next) {
+            next = entry->next;
+            if (map_get(&misread, json_text_or(entry, "question", "")))
+                cJSON_Delete(cJSON_DetachItemViaPointer(log->earlier, entry));
+        }
+        map_free(&misread, NULL);
+    }
 }
 
 const char *journal_damage(const Journal *journal) {

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "bisect/engine/verdict.h"
+#include "classify/classify.h"
 
 typedef struct Journal Journal;
 
@@ -20,6 +21,9 @@ typedef VEC(JournalEntry) JournalEntries;
 /* `fresh` forgets the verdicts, and keeps the facts. Refuses a newer format. */
 Journal *journal_open(const char *path, bool fresh, Error *error);
 void journal_close(Journal *journal);
+/* Forgets each question whose answer holds a finding that today's rules would sign otherwise. A
+ * search would take that finding and today's for two failures. */
+void journal_forget_misread(Journal *journal, Rules *rules);
 /* A sentence on the lines that could not be read, or NULL. */
 const char *journal_damage(const Journal *journal);
 

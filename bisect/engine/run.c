@@ -168,6 +168,7 @@ Result *run_session(const RunSettings *settings, const ProbeSettings *probe, Run
     run->secrets = &secrets;
     if (state_open(&state, settings->state, settings->max_state_size, error) &&
         (run->journal = journal_open(state.journal, settings->fresh, error))) {
+        journal_forget_misread(run->journal, run->rules);
         run->state = state.folder;
         run->logs = state.logs;
         run->follows_budget = follows_budget(run);

@@ -52,27 +52,19 @@ static LogContext context_of(const Run *run, const Step *step) {
     return context;
 }
 
-/* Two bare crashes are not one failure just because neither said anything. */
-static void add_target_to_signature(Finding *finding, const char *target) {
-    str_set(&finding->cause, finding->signature);
-    finding->signature = str_format("%s in %s", finding->cause, path_name(target));
-}
-
 static void add_step(Finding *finding, const Step *step, const char *reproducer) {
     finding->stage = step->stage == STAGE_COMMAND ? STAGE_RUN : step->stage;
     str_set(&finding->log, str_dup(step->log));
     str_set(&finding->reproduce, str_dup(reproducer));
-    if (step->stage != STAGE_COMMAND) { /* for a command, only its log knows what it built */
+    bool command = step->stage == STAGE_COMMAND; /* only its log knows what it built */
+    if (!command)
         strlist_free(&finding->categories);
-        if (step->target)
-            str_set(&finding->target, str_dup(step->target));
-    }
+    if (step->target && !command)
+        finding_add_target(finding, step->target);
     if (step->source) {
         strlist_free(&finding->sources);
         strlist_add(&finding->sources, step->source);
     }
-    if (finding->vague && step->target)
-        add_target_to_signature(finding, step->target);
     finding->vague = false;
 }
 

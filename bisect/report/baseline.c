@@ -3,6 +3,7 @@
 #include "bisect/report/baseline.h"
 
 #include "base/str.h"
+#include "bisect/report/older_baseline.h"
 #include "bisect/result/query.h"
 
 static char *identity_of(const Finding *finding) {
@@ -91,12 +92,20 @@ static void record_gone(Baseline *baseline, const Result *earlier, const Result 
 
 /* Compares those findings of `result` that belong to its configuration `part`. `earlier` is NULL if
  * the baseline lacks that configuration. */
-static void record_present(Result *result, const Result *part, const Result *earlier) {
+static void record_present(Result *result, const Result *part, const Result *earlier,
+                           const Map *undecided) {
     Map known = earlier ? findings_by_identity(earlier) : (Map){0};
     vec_each_pointer (finding, &result->findings) {
         if (finding->configuration && !str_equal(finding->configuration, part->configuration))
             continue;
         bool is_new = !is_among(&known, finding);
+        if (is_new && map_get(undecided, finding_identity(finding))) {
+            strlist_add(
+                &finding->notes,
+                "Whether this is new cannot be told: the baseline comes from a version that "
+                "gave one finding for the whole program, and its log is gone.");
+            continue;
+        }
         finding->is_new = optional_flag(is_new);
         add_brief(is_new ? &result->baseline->added : &result->baseline->unchanged, finding, part);
     }
@@ -119,10 +128,19 @@ void baseline_compare(Result *result, const Result *earlier) {
     struct_free(&BASELINE_TYPE, result->baseline);
     result->baseline = mem_alloc(1, sizeof *result->baseline);
     ResultRefs now = configurations_of(result), before = configurations_of(earlier);
-    vec_each_pointer (part, &now)
-        record_present(result, part, counterpart(part, &now, &before));
+    vec_each_pointer (part, &now) {
+        const Result *stored = counterpart(part, &now, &before);
+        Map undecided = {0};
+        Result *translated = stored ? older_baseline_translate(stored, part, &undecided) : NULL;
+        record_present(result, part, translated, &undecided);
+        if (translated)
+            record_gone(result->baseline, translated, part);
+        map_free(&undecided, NULL);
+        result_free(translated);
+    }
     vec_each_pointer (part, &before)
-        record_gone(result->baseline, part, counterpart(part, &before, &now));
+        if (!counterpart(part, &before, &now))
+            record_gone(result->baseline, part, NULL);
     vec_free(&now);
     vec_free(&before);
 }

@@ -146,6 +146,8 @@ static Result *read_results(const Inputs *inputs, Error *error) {
     vec_each (input, inputs)
         strlist_add(&paths, input->path);
     Result *result = result_merge_files(&paths, error);
+    if (result && str_equal(result->command, "classify") && !result->categories.count)
+        judge(result, &(StrList){0});
     strlist_free(&paths);
     return result;
 }

@@ -2,7 +2,8 @@
 #include <signal.h>
 
 #include "base/str.h"
-#include "classify/finding_builder.h"
+#include "classify/finding_set.h"
+#include "classify/reader.h"
 #include "tests/unit/check.h"
 #include "tests/unit/classifying.h"
 
@@ -64,7 +65,8 @@ static void a_device_error_comes_before_the_checks_that_it_spoils(void **state) 
     assert_member(*state,
                   CASE("a") "a.cpp:4: FAILED:\ndue to unexpected exception with message:\n"
                             "  Native API failed: 20 (UR_RESULT_ERROR_DEVICE_LOST)\n\n",
-                  TEST(.status = 1), "signature", "device-error: UR_RESULT_ERROR_DEVICE_LOST");
+                  TEST(.status = 1), "signature",
+                  "device-error: UR_RESULT_ERROR_DEVICE_LOST in case a");
 }
 
 static void expected_failures_are_none(void **state) {
