@@ -1,24 +1,31 @@
-# Copy this to .github/workflows/, and edit the runner, the configure step and EXCLUDE_FILE.
+# Copy this to .github/workflows/, and edit the runners, the configure steps and the two files' names.
 # It expects ctsbisect in your repository at tools/ctsbisect, as a submodule or a copy.
-name: Exclude list
+name: Conformance
 on:
   schedule:
     - cron: "17 2 * * *"
+    - cron: "17 14 * * 0"
   workflow_dispatch:
-concurrency: exclude-list
+    inputs:
+      lists:
+        description: Update the lists, in place of a night's run
+        type: boolean
+concurrency: conformance
 permissions:
-  contents: write
-  pull-requests: write
+  contents: read
 env:
   EXCLUDE_FILE: ci/nightly.filter
-  BRANCH: ctsbisect/exclude-list
+  EXPECTATIONS: ci/nightly.expectations
 jobs:
-  update:
+  # Each night: red only for news, and each new failure comes with its commit and a bug report.
+  triage:
+    if: github.event.schedule != '17 14 * * 0' && !inputs.lists
     runs-on: self-hosted
     timeout-minutes: 360
     steps:
       - uses: actions/checkout@v4
         with:
+          fetch-depth: 0 # a hunt needs the commits since the last good night
           submodules: recursive
           persist-credentials: false
 
@@ -26,10 +33,40 @@ jobs:
       - name: Configure
         run: cmake -GNinja -S . -B build
 
+      # The action keeps the history in the Actions cache, and uploads the reports and the bundles.
+      - uses: ./tools/ctsbisect
+        with:
+          mode: triage
+          file: ${{ env.EXCLUDE_FILE }}
+          expectations: ${{ env.EXPECTATIONS }}
+          build: build
+          budget: 5h30m
+
+  # Each Sunday: a pull request that drops what passes again, and lists what still fails.
+  lists:
+    if: github.event.schedule == '17 14 * * 0' || inputs.lists
+    runs-on: self-hosted
+    timeout-minutes: 360
+    permissions:
+      contents: write
+      pull-requests: write
+    env:
+      BRANCH: ctsbisect/exclude-list
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          submodules: recursive
+          persist-credentials: false
+
+      - name: Configure
+        run: cmake -GNinja -S . -B build
+
       - id: ctsbisect
         uses: ./tools/ctsbisect
         with:
           file: ${{ env.EXCLUDE_FILE }}
+          expectations: ${{ env.EXPECTATIONS }}
+          history: cache
           build: build
           run: true
           budget: 5h30m
@@ -47,7 +84,7 @@ jobs:
           REPORTS: ${{ steps.ctsbisect.outputs.reports }}
         run: |
           git checkout -B "$BRANCH"
-          git add -- "$EXCLUDE_FILE"
+          git --literal-pathspecs add --pathspec-from-file="$REPORTS/changed-files"
           git -c user.name='github-actions[bot]' \
               -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
               commit -m 'Update the exclude list'

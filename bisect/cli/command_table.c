@@ -52,6 +52,28 @@ const CommandSpec COMMAND_TABLE[COMMAND_COUNT] = {
         .gates = true,
     },
     {
+        .id = COMMAND_TRIAGE,
+        .name = "triage",
+        .synopsis = "FILE [SUITE]",
+        .summary = "Gate, then find each failure's commit and write its bug report",
+        .most_operands = 1,
+        .operand_advice = "name one exclude file, and the history with --history",
+        .statuses = "0 nothing new fails, 1 something does",
+        .examples = "# The whole night; run the same command again tomorrow\n"
+                    "ctsbisect triage ci/cuda.filter -B build --history history.db --bundle bugs\n",
+        .gates = true,
+    },
+    {
+        .id = COMMAND_HISTORY,
+        .name = "history",
+        .synopsis = "",
+        .summary = "Show what has failed, since when and how often",
+        .operand_advice = "name the file with --history DB",
+        .statuses = "0 shown",
+        .examples = "# A grid of failures against nights\n"
+                    "ctsbisect history --history history.db --html history.html\n",
+    },
+    {
         .id = COMMAND_COMMITS,
         .name = "commits",
         .synopsis = "GOOD..BAD [SUITE]",
@@ -72,7 +94,7 @@ const CommandSpec COMMAND_TABLE[COMMAND_COUNT] = {
         .summary = "Find the first bad one of these installed toolchains, oldest first",
         .least_operands = 2,
         .most_operands = SIZE_MAX,
-        .operand_advice = "name at least two installed toolchains, oldest first",
+        .operand_advice = "name at least two toolchains, oldest first",
         .statuses = "0 each failure traced to one toolchain",
         .examples = "# {toolchain} stands for each prefix in turn\n"
                     "ctsbisect toolchains /opt/mon /opt/tue /opt/wed --command "

@@ -6,5 +6,6 @@
 
 typedef int Command(const Options *options, Error *error);
 
-Command categories_command, exclude_command, gate_command, commits_command, toolchains_command,
-    narrow_command, classify_command, list_command, report_command, clean_command;
+Command categories_command, exclude_command, gate_command, triage_command, history_command,
+    commits_command, toolchains_command, narrow_command, classify_command, list_command,
+    report_command, clean_command;

@@ -82,14 +82,17 @@ static Result *retry_configuration(Task *task, Run *run, const Options *options,
 }
 
 static int update(const Options *options, ExcludeFiles *files, Error *error) {
-    Result *result = options->exclude.from.count
-                         ? read_results(options, error)
-                         : run_configurations(options, retry_configuration, files, error);
-    if (!result)
-        return error->status;
-    int status = apply(options, files, result, error);
-    report_deliver(result, &options->report, error);
+    Histories histories;
+    Matrix matrix = {options, &histories, retry_configuration, .context = files};
+    Result *result = !histories_open(&histories, options, error) ? NULL
+                     : options->exclude.from.count               ? read_results(options, error)
+                                                                 : run_matrix(&matrix, error);
+    files->flakes = histories_of_flakes(&histories);
+    int status = result ? apply(options, files, result, error) : (int)error->status;
+    if (result)
+        report_deliver(result, &options->report, error);
     result_free(result);
+    histories_close(&histories);
     return status;
 }
 

@@ -1,7 +1,7 @@
 /* ctsbisect gate: does anything fail that the exclude file and the expectations do not list? */
 #include "bisect/cli/commands.h"
+#include "bisect/cli/gating.h"
 #include "bisect/cli/invocation.h"
-#include "bisect/cli/matrix.h"
 #include "bisect/cli/report_paths.h"
 #include "bisect/nightly/gate.h"
 #include "bisect/report/report.h"
@@ -16,8 +16,8 @@ static void suggest_next(Result *result, const Options *options) {
     free(command);
 }
 
-static Result *gate_configuration(Task *task, Run *run, const Options *options,
-                                  const Results *earlier, void *context) {
+Result *gate_configuration(Task *task, Run *run, const Options *options, const Results *earlier,
+                           void *context) {
     const ExcludeFiles *files = context;
     Result *result = gate(task, run, &files->configurations.items[earlier->count]);
     if (result)
@@ -25,7 +25,7 @@ static Result *gate_configuration(Task *task, Run *run, const Options *options,
     return result;
 }
 
-static bool read_files(const Options *options, ExcludeFiles *files, Error *error) {
+bool gate_read_all_files(const Options *options, ExcludeFiles *files, Error *error) {
     for (size_t i = 0; i < configuration_count(options); i++) {
         const Options *own = configuration_at(options, i);
         if (!gate_read_files(files, own->run.configuration, &own->suite, &own->exclude, error))
@@ -36,9 +36,10 @@ static bool read_files(const Options *options, ExcludeFiles *files, Error *error
 
 int gate_command(const Options *options, Error *error) {
     ExcludeFiles files = {0};
-    Result *result = options_check_reports(options, error) && read_files(options, &files, error)
-                         ? run_configurations(options, gate_configuration, &files, error)
-                         : NULL;
+    Result *result =
+        options_check_reports(options, error) && gate_read_all_files(options, &files, error)
+            ? run_configurations(options, gate_configuration, &files, error)
+            : NULL;
     files_free(&files);
     if (!result)
         return error->status;

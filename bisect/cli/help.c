@@ -59,6 +59,24 @@ static void add_options(Text *out, const CommandSpec *command) {
     }
 }
 
+/* Of the many options, those that most runs need come first, and then again in their groups. */
+static void add_common_options(Text *out, const CommandSpec *command) {
+    enum { FEWEST_TO_CHOOSE_FROM = 20 };
+    static const char *const COMMON[] = {"build",  "run",  "history", "expectations",
+                                         "bundle", "only", "budget",  "html"};
+    size_t count = 0;
+    option_each (spec)
+        count += !command || option_applies(spec, command);
+    if (count < FEWEST_TO_CHOOSE_FROM)
+        return;
+    text_add(out, "\nThe options that most runs need:\n");
+    for (size_t i = 0; i < COUNT_OF(COMMON); i++) {
+        const OptionSpec *spec = option_named(COMMON[i]);
+        if (spec && (!command || option_applies(spec, command)))
+            add_option(out, spec);
+    }
+}
+
 static void add_suites(Text *out) {
     text_add(out, "\nSUITE is one of:\n");
     add_entry(out, "-B BUILD", "A CMake build, left configured as it is");
@@ -101,6 +119,7 @@ char *help_text(const CommandSpec *command) {
     } else {
         add_overview(&out);
     }
+    add_common_options(&out, command);
     if (!command || strstr(command->synopsis, "SUITE"))
         add_suites(&out);
     add_options(&out, command);

@@ -1,7 +1,7 @@
 /* Runs a command's work for one configuration, or under --matrix for each of them in turn. */
 #pragma once
 
-#include "bisect/cli/options.h"
+#include "bisect/cli/histories.h"
 #include "bisect/engine/run.h"
 
 /* The options themselves, or under --matrix each configuration's. */
@@ -17,3 +17,15 @@ typedef Result *ConfigurationBody(Task *task, Run *run, const Options *options,
  * NULL on error. */
 Result *run_configurations(const Options *options, ConfigurationBody *body, void *context,
                            Error *error);
+
+/* For a command that needs the histories itself. */
+typedef struct {
+    const Options *options;
+    Histories *histories; /* open; each result is recorded in its own */
+    ConfigurationBody *body;
+    /* Called within the session once every configuration has its result, unless it is NULL. */
+    void (*sequel)(Task *task, Run *run, const Results *results, void *context);
+    void *context;
+} Matrix;
+
+Result *run_matrix(const Matrix *matrix, Error *error);

@@ -25,6 +25,7 @@ struct Options {
 
     char *config;                /* the configuration file */
     VEC(Options) configurations; /* under --matrix, each complete in itself */
-    char *output;                /* -o, the exclude list */
+    char *history;
+    char *output; /* -o, the exclude list */
     bool help, version, matrix, explain;
 };

@@ -143,6 +143,17 @@ static bool check_exclude_file(const Parser *parser, const Options *options) {
                                                         : "");
 }
 
+static bool check_history(const Parser *parser, const Options *options) {
+    CommandId command = parser->line.command->id;
+    if ((command == COMMAND_TRIAGE || command == COMMAND_HISTORY) && !options->history)
+        return fail_input(parser->error,
+                          "%s needs the file that keeps past runs; add --history history.db",
+                          options->run.command);
+    return command != COMMAND_TRIAGE || !options->regression.toolchain_build ||
+           options->regression.repo ||
+           fail_input(parser->error, "--toolchain-build needs --repo, the compiler's repository");
+}
+
 static void resolve_defaults(const Parser *parser, Options *options) {
     bool narrows = parser->line.command->id == COMMAND_NARROW;
     if (!narrows && !takes_arguments(parser, options))
@@ -168,7 +179,8 @@ static void resolve_defaults(const Parser *parser, Options *options) {
 static bool check_and_complete(const Parser *parser, Options *options) {
     /* The rest of narrow's options come from the last result. */
     bool whole = parser->line.command->id != COMMAND_NARROW;
-    if ((whole && !check_prerequisites(parser, options)) || !check_exclude_file(parser, options))
+    if ((whole && !check_prerequisites(parser, options)) || !check_exclude_file(parser, options) ||
+        !check_history(parser, options))
         return false;
     resolve_defaults(parser, options);
     return true;

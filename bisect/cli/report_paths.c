@@ -53,7 +53,8 @@ static bool check_inputs_survive(const ReportRequest *output, const Options *opt
                                   options->exclude.expectations,
                                   options->suite.test_list,
                                   options->suite.units,
-                                  options->config};
+                                  options->config,
+                                  options->history};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         check_not_overwritten(output, others[i], error);
     bool json = str_equal(output->option, "--json");
@@ -90,6 +91,7 @@ bool options_check_reports(const Options *options, Error *error) {
     const ReportRequest list = {.option = "-o", .path = options->output};
     const char *baseline = options->report.baseline;
     return check_not_overwritten(&list, options->suite.units, error) &&
+           check_not_overwritten(&list, options->history, error) &&
            check_not_overwritten(&list, options->config, error) &&
            check_not_overwritten(&list, baseline, error) && check_reports(options, error) &&
            (!baseline || check_baseline(baseline, error));

@@ -46,5 +46,15 @@ uint64_t costs_peak(const Run *run, Stage stage, const char *target) {
 }
 
 double costs_test(const Run *run, const char *unit) {
-    return recall(run, "test-seconds", unit);
+    const KnownCost *known = run->costs ? map_get(run->costs, unit) : NULL;
+    return known && known->test_seconds > 0 ? known->test_seconds
+                                            : recall(run, "test-seconds", unit);
+}
+
+void costs_tell_suite(const Run *run, Suite *suite) {
+    vec_each (unit, &suite->units) {
+        const KnownCost *known = run->costs ? map_get(run->costs, unit->name) : NULL;
+        unit->test_seconds = costs_test(run, unit->name);
+        unit->shard_seconds = known ? known->shard_seconds : 0;
+    }
 }

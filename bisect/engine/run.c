@@ -74,6 +74,11 @@ static void add_invocation(Result *result, const RunSettings *settings) {
     strlist_add_all(&result->invocation->words, &settings->typed);
 }
 
+void run_present(Result *result, const RunSettings *settings) {
+    shorten_paths(result);
+    add_invocation(result, settings);
+}
+
 static void say_how_to_go_on(Result *result, const RunSettings *settings, const char *why) {
     StrList words = {0};
     vec_each (word, &settings->typed)
@@ -110,7 +115,6 @@ static void conclude(Session *session, RunnerEnd end) {
     if (session->slurm.losses)
         result_add_note(result, "Slurm lost %zu of the jobs, which were run again.",
                         session->slurm.losses);
-    shorten_paths(result);
 }
 
 static void run_event_loop(Session *session) {
@@ -140,7 +144,7 @@ static void run_event_loop(Session *session) {
     if (!session->result)
         session->result = result_new(settings->command);
     conclude(session, end);
-    add_invocation(session->result, settings);
+    run_present(session->result, settings);
     session->result->seconds = clock_now() - began;
     Error unsaved = {0};
     if (!result_save(run->state, session->result, &unsaved))

@@ -1,6 +1,7 @@
 /* One invocation that probes: the state folder, the journal, the rules and the event loop. */
 #pragma once
 
+#include "base/map.h"
 #include "base/secrets.h"
 #include "bisect/engine/journal.h"
 #include "bisect/engine/progress.h"
@@ -18,6 +19,7 @@ typedef struct {
     Rules *rules;
     Journal *journal;
     Progress *progress;
+    const Map *costs; /* from the history, the KnownCost of each category; may be NULL */
     Secrets *secrets; /* of our environment and of each suite so far; kept out of findings */
     /* The last run spent its budget. As a rule that was last night, so what a test or a command
      * depends on may have changed since. */
@@ -37,3 +39,6 @@ Result *run_session(const RunSettings *settings, const ProbeSettings *probe, Run
                     void *context, Error *error);
 /* Whether the run was cancelled or has an error, so that nothing more should start. */
 bool run_halted(const Task *task, const Run *run);
+
+/* Gives a result its invocation, and shortens its paths for people. run_session does this too. */
+void run_present(Result *result, const RunSettings *settings);

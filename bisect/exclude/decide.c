@@ -136,6 +136,10 @@ static const char *doubt_about_partners(const EntryCheck *check) {
 static const char *doubt_about_flakiness(const EntryCheck *check) {
     if (check->record->category->flaky)
         return "it failed once in this run";
+    const FlakeHistory *past = &check->results->flakes;
+    if (past->stopped &&
+        past->stopped(past->self, check->run->result->configuration, check->name, NULL))
+        return NULL;
     vec_each (reason, &check->entry->reasons)
         if (reason->flaky && concerns(reason, check->run->configuration) &&
             check->run->result->confidence == 0)

@@ -30,6 +30,7 @@ typedef struct {
     Names names;
     bool all_errors;   /* no category stopped early, so a failure that was not seen is gone */
     bool whole_matrix; /* all configurations ran, so a reason that names another is out of date */
+    FlakeHistory flakes;
 } ResultSet;
 
 typedef enum { DECISION_EXCLUDE, DECISION_DROP, DECISION_NOT_TRIED } DecisionKind;

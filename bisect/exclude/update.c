@@ -96,6 +96,7 @@ bool files_update(ExcludeFiles *files, Result *result, Error *error) {
     VEC(Update) updates = {0};
     vec_each_pointer (file, &files->all) {
         file->results.all_errors = files->all_errors;
+        file->results.flakes = files->flakes;
         file->results.whole_matrix = files->whole_matrix;
         vec_push(&updates, (Update){.file = file});
     }

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "bisect/engine/costs.h"
 #include "bisect/probe/summary.h"
 #include "build/process/environment.h"
 #include "build/suites/sources.h"
@@ -35,7 +34,7 @@ void describe_suite(Result *result, const Run *run, const SuiteSettings *setting
         category->sources = unit->sources;
         category->mark = str_dup(unit->mark);
         category->build_seconds = unit->build_seconds;
-        category->test_seconds = costs_test(run, unit->name);
+        category->test_seconds = unit->test_seconds;
     }
     vec_each (name, &suite->filtered)
         add_category(result, *name)->status = CATEGORY_FILTERED;
@@ -103,7 +102,9 @@ void describe_shard(Result *result, const Run *run, const SuiteSettings *setting
                     const Suite *suite) {
     Digester digester = {0};
     vec_each (unit, &suite->units)
-        DIGEST_ADD(&digester, key_text(unit->name));
+        DIGEST_ADD(
+            &digester, key_text(unit->name),
+            key_if(unit->shard_seconds > 0, key_number(llround(unit->shard_seconds * 1000))));
     DIGEST_ADD(&digester, key_list(&settings->only), key_number(run->probe->run),
                key_text(suite->spec.command));
     add_portable(&digester, suite, &suite->spec.arguments);

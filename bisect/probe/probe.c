@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "bisect/engine/costs.h"
 #include "bisect/probe/judge.h"
 #include "build/process/environment.h"
 
@@ -23,6 +24,7 @@ Suite *probe_open(Task *task, Run *run, const SuiteSpec *spec, Verdict *verdict)
     if (error.status && !task_cancelled(task)) /* a cancelled query fails too, and is no fault */
         error_set(error.status, run->error, "%s", error.message);
     *verdict = finish(task, &judge);
+    costs_tell_suite(run, suite);
     if (verdict->outcome == OUTCOME_PASS && suite->ready)
         return suite;
     suite_free(suite);

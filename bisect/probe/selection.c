@@ -41,29 +41,49 @@ static bool select_only(const Suite *suite, const StrList *only, Bitset *units, 
     return true;
 }
 
-static int by_size(const void *left, const void *right) {
-    const Unit *a = *(const Unit *const *)left, *b = *(const Unit *const *)right;
-    return a->sources != b->sources ? (a->sources < b->sources) - (a->sources > b->sources)
-                                    : strcmp(a->name, b->name);
+typedef struct {
+    size_t unit;
+    double weight;
+} Weighed;
+
+static int heaviest_first(const void *left, const void *right) {
+    const Weighed *a = left, *b = right;
+    return a->weight != b->weight ? (a->weight < b->weight) - (a->weight > b->weight)
+                                  : (a->unit > b->unit) - (a->unit < b->unit);
 }
 
-/* Deals out the units, the largest first, each to the lightest shard. Only the count of sources
- * weighs, since measured times differ between runners, which must all come to one partition. */
+/* What a source costs on average, for the units that were never measured. */
+static double seconds_per_source(const Suite *suite) {
+    double seconds = 0, sources = 0;
+    vec_each (unit, &suite->units) {
+        seconds += unit->shard_seconds;
+        sources += unit->shard_seconds > 0 ? (double)unit->sources + 1 : 0;
+    }
+    return sources > 0 ? seconds / sources : 1;
+}
+
+/* Deals out the units, the heaviest first, each to the lightest shard. All runners must come to one
+ * partition, so the times that weigh are those of a shared history, and never a runner's own. */
 static void select_shard(const Suite *suite, size_t shard, size_t count, Bitset *units) {
-    VEC(const Unit *) order = {0};
-    bitset_each (unit, units)
-        vec_push(&order, &suite->units.items[unit]);
+    VEC(Weighed) order = {0};
+    double per_source = seconds_per_source(suite);
+    bitset_each (index, units) {
+        const Unit *unit = &suite->units.items[index];
+        vec_push(&order, (Weighed){index, unit->shard_seconds > 0
+                                              ? unit->shard_seconds
+                                              : per_source * ((double)unit->sources + 1)});
+    }
     if (order.count)
-        qsort(order.items, order.count, sizeof *order.items, by_size);
+        qsort(order.items, order.count, sizeof *order.items, heaviest_first);
     count = count < order.count ? count : order.count;
-    size_t *loads = mem_alloc(count + 1, sizeof *loads);
-    vec_each (unit, &order) {
+    double *loads = mem_alloc(count + 1, sizeof *loads);
+    vec_each (weighed, &order) {
         size_t lightest = 0;
         for (size_t other = 1; other < count; other++)
             lightest = loads[other] < loads[lightest] ? other : lightest;
-        loads[lightest] += (*unit)->sources + 1;
+        loads[lightest] += weighed->weight;
         if (lightest + 1 != shard)
-            bitset_remove(units, (size_t)(*unit - suite->units.items));
+            bitset_remove(units, weighed->unit);
     }
     free(loads);
     vec_free(&order);

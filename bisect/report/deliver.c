@@ -59,8 +59,7 @@ static bool write_file(const char *path, const char *report, Error *error) {
     return written;
 }
 
-/* Frees `report`. */
-static bool send(const char *path, char *report, Syntax syntax, Error *error) {
+bool report_send(const char *path, char *report, Syntax syntax, Error *error) {
     str_set(&report, escape_runner_commands(report, syntax));
     bool sent =
         report_is_standard_output(path) ? print(report, error) : write_file(path, report, error);
@@ -69,7 +68,8 @@ static bool send(const char *path, char *report, Syntax syntax, Error *error) {
 }
 
 static bool send_request(const ReportRequest *request, const Result *result, Error *error) {
-    return send(request->path, request->format->write(result), request->format->syntax, error);
+    return report_send(request->path, request->format->write(result), request->format->syntax,
+                       error);
 }
 
 static bool wants_colour(void) {
@@ -86,7 +86,9 @@ static bool compare_with(Result *result, const char *path, Error *error) {
     return true;
 }
 
-bool report_deliver(const Result *result, const ReportSettings *settings, Error *error) {
+/* Standard output and a step's summary are added to, so they get only the final report. */
+static bool deliver(const Result *result, const ReportSettings *settings, bool final,
+                    Error *error) {
     Result *shown = result_shareable_copy(result);
     lit_add_values(shown);
     lit_add_marks(shown);
@@ -97,14 +99,22 @@ bool report_deliver(const Result *result, const ReportSettings *settings, Error 
     vec_each (request, &requests) {
         if (report_is_standard_output(request->path))
             printed = request;
-        else
+        else if (final || !report_same_file(request->path, getenv("GITHUB_STEP_SUMMARY")))
             delivered &= send_request(request, shown, error);
     }
-    if (printed)
+    if (final && printed)
         delivered &= send_request(printed, shown, error);
-    else
-        delivered &= send("-", format_plain(shown, wants_colour()), SYNTAX_TEXT, error);
+    else if (final)
+        delivered &= report_send("-", format_plain(shown, wants_colour()), SYNTAX_TEXT, error);
     vec_free(&requests);
     result_free(shown);
     return delivered;
+}
+
+bool report_deliver(const Result *result, const ReportSettings *settings, Error *error) {
+    return deliver(result, settings, true, error);
+}
+
+bool report_deliver_early(const Result *result, const ReportSettings *settings, Error *error) {
+    return deliver(result, settings, false, error);
 }

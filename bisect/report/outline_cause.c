@@ -164,6 +164,25 @@ static void add_commit(Section *section, const Culprit *culprit, const Detail *d
     section_list(section, BLOCK_LITERALS, "changed", &culprit->files, detail->items * 2);
 }
 
+static void add_run(Section *section, const char *label, const PastRun *run) {
+    const char *commit = run ? str_or(run->commit, "") : NULL;
+    if (commit)
+        section_say(section, BLOCK_PROSE, label, "%s%s%.*s", str_or(run->date, "?"),
+                    *commit ? ", at " : "", short_id_length(commit), commit);
+}
+
+static void add_history(Section *section, const Finding *finding) {
+    static const char *const BLAMED[] = {[BLAME_SUITE] = "the suite",
+                                         [BLAME_COMPILER] = "the compiler",
+                                         [BLAME_BOTH] = "the suite and the compiler together",
+                                         [BLAME_DRIVER] = "the driver"};
+    Blame blame = finding->regression.blame;
+    add_run(section, "last good", finding->last_good);
+    add_run(section, "first seen", finding->first_seen);
+    if (finding->first_seen && blame < COUNT_OF(BLAMED) && BLAMED[blame])
+        section_say(section, BLOCK_PROSE, "brought by", "%s", BLAMED[blame])->tone = TONE_BAD;
+}
+
 static void add_culprit(Section *section, const Result *result, const Cause *cause,
                         const Detail *detail) {
     const Finding *first = cause->findings.items[0];
@@ -245,6 +264,7 @@ static void add_in_full(Section *section, const Result *result, const Cause *cau
     if (!first->categories.count)
         add_member(section, cause, MEMBER(target, "target", BLOCK_LITERALS), most);
     add_flakiness(section, result, cause, most);
+    add_history(section, first);
     add_culprit(section, result, cause, detail);
     add_member(section, cause, MEMBER(regression.evidence, "evidence", BLOCK_PROSE), SIZE_MAX);
     add_member(section, cause, MEMBER(notes, "note", BLOCK_PROSE), detail->items * 2);
@@ -277,7 +297,8 @@ void outline_cause(Document *document, const Result *result, const Cause *cause,
         section_clip(section, detail->longest);
     }
     /* What a search of its own found, or --explain asked for, is never cut short. */
-    bool asked_for = searches_history(result) || command_is(result, "narrow") || first->rules.count;
+    bool asked_for = searches_history(result) || command_is(result, "narrow") ||
+                     first->rules.count || first->regression.blame != BLAME_NOT_ASKED;
     if (cause->number <= detail->causes || asked_for)
         add_in_full(section, result, cause, detail);
     else

@@ -5,8 +5,8 @@
  * completions. Its columns are:
  * - a name. The format's file defines `char *format_NAME(const Result *)`.
  * - the option, without its dashes.
- * - the results that it can show: ANY_RESULT, which includes that of `list`, ANY_FINDINGS, or
- *   EXCLUDE_LISTS.
+ * - the results that it can show: ANY_RESULT, which includes those of `list` and `history`;
+ *   ANY_FINDINGS; ANY_PAGE, which adds `history` to those; or EXCLUDE_LISTS.
  * - its Syntax (see escape.h), which says how to keep a CI runner from obeying the text of a log.
  * - the option's help. */
 #define REPORT_FORMATS(ROW)                                                                        \
@@ -14,7 +14,7 @@
         "Also write the result as JSON; - is standard output, in place of the text")               \
     ROW(junit, "junit", ANY_FINDINGS, SYNTAX_MARKUP, "Also write JUnit XML")                       \
     ROW(markdown, "markdown", ANY_FINDINGS, SYNTAX_TEXT, "Also write Markdown")                    \
-    ROW(html, "html", ANY_FINDINGS, SYNTAX_MARKUP, "Also write one self-contained page")           \
+    ROW(html, "html", ANY_PAGE, SYNTAX_MARKUP, "Also write one self-contained page")               \
     ROW(github, "github", ANY_FINDINGS, SYNTAX_COMMANDS, "Also write GitHub Actions annotations")  \
     ROW(lit_env, "lit-env", EXCLUDE_LISTS, SYNTAX_COMMANDS,                                        \
         "Also write LIT_XFAIL and LIT_FILTER_OUT, for sh to source")

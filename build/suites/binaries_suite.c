@@ -86,24 +86,20 @@ static void release(Suite *suite) {
     free(suite->own);
 }
 
-static void run_programs(Task *task, UnitQueue *queue, const size_t *units, size_t count,
-                         void *self) {
-    const Probing *probing = self;
-    Suite *suite = probing->suite;
-    for (const size_t *unit = units; unit < units + count; unit++) {
-        const char *name = suite->units.items[*unit].programs.items[0];
-        char *path = path_join(suite->spec.source, name);
-        Program program = {*unit, name, path, .folder = suite->spec.source};
-        Step step;
-        unit_queue_done(queue, *unit, program_run(task, probing, suite->own, &program, &step));
-        free(path);
-    }
+static Reaction run_program(Task *task, const Probing *probing, size_t unit) {
+    const Suite *suite = probing->suite;
+    const char *name = suite->units.items[unit].programs.items[0];
+    char *path = path_join(suite->spec.source, name);
+    Program program = {unit, name, path, .folder = suite->spec.source};
+    Step step;
+    Reaction reaction = program_run(task, probing, suite->own, &program, &step);
+    free(path);
+    return reaction;
 }
 
 static bool survey(Task *task, Suite *suite, const SurveyPlan *plan, const Observer *observer,
                    Error *error) {
-    unit_queue_run(task, observer, plan->units, 1, run_programs,
-                   &(Probing){suite, observer, error});
+    unit_queue_run(task, &(Probing){suite, observer, error}, plan->units, run_program);
     return !error->status;
 }
 

@@ -51,6 +51,9 @@ typedef struct {
     const char
         *mark; /* static: what a lit test says of itself, "xfail" or "unsupported"; or NULL */
     double build_seconds; /* as far as the build folder knows; else 0 */
+    /* From earlier runs, or 0: how long its tests take, and the cost by which shards are balanced.
+     */
+    double test_seconds, shard_seconds;
 } Unit;
 
 /* What lit says of a failed test beyond its output. Each may be NULL. */
@@ -96,7 +99,8 @@ typedef enum {
 typedef struct {
     void *self;
     Reaction (*step_finished)(Task *task, void *self, const Step *step);
-    /* Nothing more will be heard of this unit. Not called for one that was cut short. */
+    /* The unit has its verdict. Not called for one that was cut short. lit calls it for a pass
+     * before the step that says how long that took, and again after it. */
     void (*unit_finished)(void *self, size_t unit);
     void (*steps_left)(void *self, size_t count);
     /* The most memory that this target was seen to take, or 0. */

@@ -1,31 +1,24 @@
 #include "build/suites/unit_queue.h"
 
-struct UnitQueue {
-    const Observer *observer;
-    BatchRunner *run;
-    void *self;
-    size_t batch_size;
-    VEC(size_t) units;
+typedef struct {
+    const Probing *probing;
+    UnitRunner *run;
+    VEC(const Unit *) units;
     size_t started, done;
     Task *task; /* the parent of the workers */
-};
-
-void unit_queue_done(UnitQueue *queue, size_t unit, Reaction reaction) {
-    const Observer *observer = queue->observer;
-    if (reaction == REACT_STOP)
-        task_cancel(queue->task);
-    else if (!task_cancelled(queue->task))
-        observer->unit_finished(observer->self, unit);
-    observer->steps_left(observer->self, queue->units.count - ++queue->done);
-}
+} UnitQueue;
 
 static void run_worker(Task *task, void *argument) {
     UnitQueue *queue = argument;
+    const Observer *observer = queue->probing->observer;
     while (!task_cancelled(task) && queue->started < queue->units.count) {
-        size_t first = queue->started, waiting = queue->units.count - first;
-        size_t count = waiting < queue->batch_size ? waiting : queue->batch_size;
-        queue->started += count;
-        queue->run(task, queue, queue->units.items + first, count, queue->self);
+        size_t unit =
+            (size_t)(queue->units.items[queue->started++] - queue->probing->suite->units.items);
+        if (queue->run(task, queue->probing, unit) == REACT_STOP)
+            task_cancel(queue->task);
+        else if (!task_cancelled(task))
+            observer->unit_finished(observer->self, unit);
+        observer->steps_left(observer->self, queue->units.count - ++queue->done);
     }
 }
 
@@ -38,12 +31,20 @@ static void run_workers(Task *task, void *argument) {
     }
 }
 
-void unit_queue_run(Task *task, const Observer *observer, const Bitset *units, size_t batch_size,
-                    BatchRunner *run, void *self) {
-    UnitQueue queue = {observer, run, self, .batch_size = batch_size};
+/* Times under a second are noise, and such tests keep the order of their names. */
+static int longest_first(const void *left, const void *right) {
+    const Unit *a = *(const Unit *const *)left, *b = *(const Unit *const *)right;
+    double ours = floor(a->test_seconds), theirs = floor(b->test_seconds);
+    return ours != theirs ? (ours < theirs) - (ours > theirs) : (a > b) - (a < b);
+}
+
+void unit_queue_run(Task *task, const Probing *probing, const Bitset *units, UnitRunner *run) {
+    UnitQueue queue = {probing, .run = run};
     bitset_each (unit, units)
-        vec_push(&queue.units, unit);
-    observer->steps_left(observer->self, queue.units.count);
+        vec_push(&queue.units, &probing->suite->units.items[unit]);
+    if (queue.units.count)
+        qsort(queue.units.items, queue.units.count, sizeof(const Unit *), longest_first);
+    probing->observer->steps_left(probing->observer->self, queue.units.count);
     task_call(task, run_workers, &queue);
     vec_free(&queue.units);
 }

@@ -34,7 +34,14 @@ class Help(Case):
 
     def options(self, *command):
         text = self.ctsbisect(*command, "--help", status=0).stdout
+        text = re.sub(r"The options that most runs need:\n.*?\n\n", "", text, flags=re.S)
         return entries(text.split("this folder's build")[-1].split("\nExamples:")[0])
+
+    def test_help_leads_with_a_few_options(self):
+        for command in ([], ["categories"], ["commits"]):
+            first = re.search(r"most runs need:\n(.*?)\n\n", self.ctsbisect(*command, "--help", status=0).stdout, re.S)
+            self.assertIn("--build DIR", first[1])
+            self.assertLessEqual(len(entries(first[1])), 8)
 
     @needs("mandoc")
     def test_the_manual_has_the_options_and_defaults_of_the_table(self):
