@@ -2,12 +2,19 @@
 
 #include "base/str.h"
 
+/* The strings may hold any words. Only the program's death can still speak among them. */
+static bool compares_strings(const Block *block) {
+    return captures_get(&block->head.captures, "string") != NULL;
+}
+
 /* A header is there to introduce a cause, so every rule is heard below it. What any other message
  * quotes is mostly code and values, so only a stronger cause counts there, such as the device
  * error behind a failed check. */
 bool block_hears(const Block *block, const Rule *rule) {
     const Rule *head = block->head.rule;
     if (head->role == ROLE_TEXT || rule->frame != FRAME_NONE)
+        return false;
+    if (compares_strings(block) && rule->class && !str_equal(rule->class->name, "test-crash"))
         return false;
     return rule->role == ROLE_TEXT || head->header ||
            (rule->role != ROLE_HINT && rule->priority > head->priority);

@@ -4,8 +4,7 @@
 #include "base/str.h"
 #include "classify/signature.h"
 
-enum { LINES_BEFORE = 3, LINES_AFTER = 6, EXCERPT_WIDTH = 240 };
-enum { CRASH_LINES = 80, CONTINUATION_LINES = 12, MOST_MENTIONS = 64 };
+enum { EXCERPT_WIDTH = 240, CRASH_LINES = 80, CONTINUATION_LINES = 12, MOST_MENTIONS = 64 };
 
 static size_t count_lines(Span text) {
     size_t count = 0;
@@ -45,6 +44,24 @@ static bool match_neighbours(Evidence *evidence, Pattern *pattern, Matcher *matc
     return true;
 }
 
+/* The name that begins above the caret in a line of echoed source, or NULL. */
+static char *name_at_caret(Matcher *matcher, Span lines) {
+    Span source = span_next_line(&lines), marks = span_next_line(&lines);
+    if (!term_fits(matcher, "caret", marks) || matcher_end(matcher) > source.length)
+        return NULL;
+    size_t column = matcher_end(matcher) - 1;
+    return term_capture(matcher, "marked_name", "name",
+                        (Span){source.bytes + column, source.length - column});
+}
+
+/* "A kernel cannot call an undefined function" is the same message whichever function it is. */
+static bool is_nameless_error(const Evidence *evidence, Matcher *matcher) {
+    const Rule *rule = evidence->rule;
+    const char *text = captures_get(&evidence->captures, "text");
+    return text && rule->class && str_equal(rule->class->name, "compile-error") &&
+           !term_fits(matcher, "names_something", span_of(text));
+}
+
 bool evidence_match(Evidence *evidence, Rule *rule, Matcher *matcher, Reader *reader,
                     const Line *line, size_t *quoted) {
     if (!pattern_find(matcher, &rule->pattern, line->text, 0))
@@ -62,6 +79,8 @@ bool evidence_match(Evidence *evidence, Rule *rule, Matcher *matcher, Reader *re
         return false;
     }
     *quoted = rule->quotes ? count_lines((Span){ahead.bytes, matcher_end(matcher)}) : 0;
+    if (is_nameless_error(evidence, matcher))
+        evidence->marked_name = name_at_caret(matcher, reader_ahead(reader, 2));
     return true;
 }
 
@@ -71,8 +90,11 @@ static char *make_key(const Evidence *evidence, Matcher *matcher) {
         return signature_expand(matcher, rule->signature, &evidence->captures);
     if (rule->role != ROLE_CAUSE)
         return signature_of_unknown(matcher, evidence->message);
-    return signature_of_message(matcher,
-                                captures_get_or(&evidence->captures, "text", evidence->message));
+    char *key = signature_of_message(
+        matcher, captures_get_or(&evidence->captures, "text", evidence->message));
+    if (evidence->marked_name)
+        str_set(&key, str_format("%s at '%s'", key, evidence->marked_name));
+    return key;
 }
 
 const char *evidence_key(Evidence *evidence, Matcher *matcher) {
@@ -149,6 +171,7 @@ void evidence_clear(Evidence *evidence) {
     free(evidence->message);
     free(evidence->key);
     free(evidence->excerpt);
+    free(evidence->marked_name);
     backtrace_clear(&evidence->backtrace);
     strlist_free(&evidence->mentions);
     *evidence = (Evidence){0};

@@ -5,6 +5,9 @@
 #include "classify/reader.h"
 #include "classify/rule.h"
 
+/* How far an excerpt reaches on either side of its key line. */
+enum { LINES_BEFORE = 3, LINES_AFTER = 6 };
+
 /* A zeroed one is none. */
 typedef struct {
     const Rule *rule;
@@ -14,6 +17,7 @@ typedef struct {
     char *excerpt; /* NULL until evidence_read_around has been called */
     Backtrace backtrace;
     StrList mentions;
+    char *marked_name; /* in the echoed source, if the message itself names nothing */
     size_t line, count;
     int priority;  /* the rule's, or that of a header which gave way to it */
     bool detailed; /* a line of its block has been added to its message and key */

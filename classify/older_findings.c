@@ -1,7 +1,7 @@
 #include "classify/older_findings.h"
 
 #include "base/str.h"
-#include "classify/reader.h"
+#include "classify/evidence.h"
 #include "classify/rules.h"
 #include "classify/signature.h"
 
@@ -18,6 +18,8 @@ static char *plain_form(Rules *rules, Span line) {
     str_set(&plain, text_shortened(plain, COMPARED_LENGTH));
     if (str_ends(plain, "..."))
         plain[strlen(plain) - strlen("...")] = '\0';
+    if (str_ends(plain, "\\")) /* it was wrapped */
+        plain[strlen(plain) - 1] = '\0';
     free(text);
     return plain;
 }
@@ -30,20 +32,19 @@ static bool begins_message(Rules *rules, Span line, const char *plain_message) {
     return begins;
 }
 
-/* Whether the finding's key line is in the log: at that number, or anywhere for 0. */
-static bool log_has_key_line(Rules *rules, const char *path, const Finding *finding,
-                             size_t number) {
+/* The first line of the log, from `first` to `last`, that is the finding's key line; 0 if none is.
+ */
+static size_t find_key_line(Rules *rules, const char *path, const Finding *finding, size_t first,
+                            size_t last) {
     Error ignored = {0};
     Reader *reader = path ? reader_open(path, &rules->matcher, &ignored) : NULL;
     if (!reader)
-        return false;
+        return 0;
     char *message = plain_form(rules, span_of(str_or(finding->message, "")));
-    bool found = false;
-    for (const Line *line; !found && (line = reader_next(reader, false));) {
-        if (number && line->number > number)
-            break;
-        found = (!number || line->number == number) && begins_message(rules, line->text, message);
-    }
+    size_t found = 0;
+    for (const Line *line; !found && (line = reader_next(reader, false)) && line->number <= last;)
+        if (line->number >= first && begins_message(rules, line->text, message))
+            found = line->number;
     free(message);
     reader_close(reader, &ignored);
     return found;
@@ -62,7 +63,7 @@ static void read_as(Rules *rules, const Finding *stored, LogKind kind, Findings 
 
 Findings finding_read_again(Rules *rules, const Finding *stored) {
     Findings findings = {0};
-    if (!stored->line || !log_has_key_line(rules, stored->log, stored, stored->line))
+    if (!stored->line || !find_key_line(rules, stored->log, stored, stored->line, stored->line))
         return findings;
     bool built = stored->stage != STAGE_RUN;
     LogKind kind = !stored->reproduce         ? LOG_PASTED
@@ -96,8 +97,10 @@ static bool share_an_item(const StrList *left, const StrList *right) {
 
 /* Older rules may have named a ctest test where today's name a case inside it. */
 static bool contradict(const Finding *stored, const Finding *current) {
-    bool named_a_case = strstr(str_or(stored->signature, ""), " in case ") != NULL;
-    return (named_a_case && !share_an_item(&stored->cases, &current->cases)) ||
+    bool named_the_test = stored->cases.count && current->categories.count &&
+                          str_ends(stored->cases.items[0], current->categories.items[0]);
+    bool named_by_log = !stored->reproduce || strstr(str_or(stored->signature, ""), " in case ");
+    return (named_by_log && !named_the_test && !share_an_item(&stored->cases, &current->cases)) ||
            (stored->frames.count && current->frames.count &&
             !strlist_has(&stored->frames, current->frames.items[0])) ||
            (stored->pass && current->pass && !str_equal(stored->pass, current->pass));
@@ -156,9 +159,11 @@ Likeness finding_likeness(Rules *rules, const Finding *stored, const Finding *cu
         return excerpts_disagree(rules, stored, current) ? LIKENESS_NONE : LIKENESS_SAME_LINE;
     if (is_quoted_by(rules, current, stored))
         return LIKENESS_SAME_LINE;
-    /* Where today's excerpt has the stored key line, the stored one would have shown today's. A
-     * crash is the exception, as its message is not a line of the log. */
-    if (is_quoted_by(rules, stored, current))
-        return is_quoted_by(rules, current, current) ? LIKENESS_NONE : LIKENESS_SAME_LINE;
-    return log_has_key_line(rules, current->log, stored, 0) ? LIKENESS_SAME_LOG : LIKENESS_NONE;
+    /* A crash's message is not a line of the log, so no excerpt could show it. */
+    if (is_quoted_by(rules, stored, current) && !is_quoted_by(rules, current, current))
+        return LIKENESS_SAME_LINE;
+    /* Had today's key line stood this close to the stored one, the stored excerpt would show it. */
+    size_t line = find_key_line(rules, current->log, stored, 1, SIZE_MAX);
+    bool close = current->line + LINES_BEFORE >= line && current->line <= line + LINES_AFTER;
+    return line && !close ? LIKENESS_SAME_LOG : LIKENESS_NONE;
 }

@@ -242,6 +242,16 @@ static void next_section(Sections *sections, SectionKind kind, const char *name)
     open_section(sections, kind, name);
 }
 
+/* A program's standard output is buffered, so its banner may come after what it wrote to standard
+ * error as it failed. */
+static bool is_late_banner(const Sections *sections, size_t line) {
+    enum { LONGEST_COMPLAINT = 8 };
+    const Section *section = &sections->section;
+    const Rule *cause = section->has_cause ? section->best.rule : NULL;
+    return cause && cause->class->stage == STAGE_RUN && !sections->saw_framework &&
+           (sections->context->kind == LOG_TEST || line - section->best.line <= LONGEST_COMPLAINT);
+}
+
 static void begin_run(Sections *sections, const char *test_case) {
     Section *section = &sections->section;
     end_run(sections, section->running);
@@ -300,8 +310,12 @@ static void enter_frame(Sections *sections, Frame frame, const char *test) {
 
 void sections_enter(Sections *sections, const Evidence *evidence) {
     Section *section = &sections->section;
-    if (sections->context->kind != LOG_EDGE)
-        enter_frame(sections, evidence->rule->frame, captures_get(&evidence->captures, "case"));
+    Frame frame = evidence->rule->frame;
+    const char *test = captures_get(&evidence->captures, "case");
+    if (frame == FRAME_RUN && !test && is_late_banner(sections, evidence->line))
+        sections->saw_framework = true;
+    else if (sections->context->kind != LOG_EDGE)
+        enter_frame(sections, frame, test);
     const char *target = captures_get(&evidence->captures, "target");
     const char *status = captures_get(&evidence->captures, "status");
     if (target && !section->name)

@@ -22,8 +22,13 @@ static char *categories_key(const Finding *finding) {
     return key;
 }
 
+/* Under `classify` it is the rules that name the categories, so those may have changed too. */
+static bool rules_name_categories(const Translation *translation) {
+    return str_equal(translation->earlier->command, "classify");
+}
+
 static Findings *findings_like(Translation *translation, const Finding *finding) {
-    char *key = categories_key(finding);
+    char *key = rules_name_categories(translation) ? str_dup("") : categories_key(finding);
     Findings *findings = map_get(&translation->by_categories, key);
     if (!findings)
         map_put(&translation->by_categories, key, findings = mem_alloc(1, sizeof *findings));
@@ -44,9 +49,14 @@ static char *log_of(const Finding *finding, const Result *result) {
     return absolute;
 }
 
-static void add_signed_as(Findings *translated, const Finding *stored, const Finding *current) {
+static void add_signed_as(const Translation *translation, Findings *translated,
+                          const Finding *stored, const Finding *current) {
     Finding *copy = finding_copy(stored);
     str_set(&copy->signature, str_dup(current->signature));
+    if (rules_name_categories(translation)) {
+        strlist_free(&copy->categories);
+        strlist_add_all(&copy->categories, &current->categories);
+    }
     vec_push(translated, copy);
 }
 
@@ -58,11 +68,16 @@ static bool add_from_log(Translation *translation, const Finding *stored, Findin
                          ? (Findings){0}
                          : finding_read_again(translation->rules, located);
     vec_each_pointer (finding, &again)
-        add_signed_as(translated, stored, finding);
+        add_signed_as(translation, translated, stored, finding);
     bool read = again.count > 0;
     findings_free(&again);
     finding_free(located);
     return read;
+}
+
+static bool in_other_categories(const Finding *left, const Finding *right) {
+    return left->categories.count && right->categories.count &&
+           !strlist_has(&left->categories, right->categories.items[0]);
 }
 
 static const Finding *counterpart_of(Translation *translation, const Finding *stored,
@@ -70,6 +85,8 @@ static const Finding *counterpart_of(Translation *translation, const Finding *st
     const Finding *best = NULL;
     Likeness best_likeness = LIKENESS_NONE;
     vec_each_pointer (current, candidates) {
+        if (in_other_categories(stored, current))
+            continue;
         if (str_equal(stored->signature, current->signature))
             return current;
         Likeness likeness = finding_likeness(translation->rules, stored, current);
@@ -81,20 +98,26 @@ static const Finding *counterpart_of(Translation *translation, const Finding *st
     return best;
 }
 
+static bool in_one_program(const Finding *left, const Finding *right) {
+    return str_equal(left->target, right->target) && !in_other_categories(left, right);
+}
+
 /* Rules that could not tell a program's cases apart gave one finding for all that failed. */
 static void note_undecided(Translation *translation, const Finding *stored, const Finding *match,
                            const Findings *candidates) {
     if (strstr(str_or(stored->signature, ""), " in case "))
         return;
     vec_each_pointer (current, candidates)
-        if (current != match && current->cases.count && str_equal(current->target, match->target))
+        if (current != match && current->cases.count &&
+            (in_one_program(current, match) ||
+             strlist_has(&stored->cases, current->cases.items[0])))
             map_put(translation->undecided, finding_identity(current), current);
 }
 
 static void add_by_text(Translation *translation, const Finding *stored, Findings *translated) {
     const Findings *candidates = findings_like(translation, stored);
     const Finding *match = counterpart_of(translation, stored, candidates);
-    add_signed_as(translated, stored, match ? match : stored);
+    add_signed_as(translation, translated, stored, match ? match : stored);
     if (match)
         note_undecided(translation, stored, match, candidates);
 }

@@ -7,15 +7,6 @@
 #include "tests/unit/check.h"
 #include "tests/unit/classifying.h"
 
-#define PASTED ((LogContext){.kind = LOG_PASTED})
-#define EDGE(...) ((LogContext){.kind = LOG_EDGE, __VA_ARGS__})
-#define TEST(...) ((LogContext){.kind = LOG_TEST, __VA_ARGS__})
-#define COMMAND(...) ((LogContext){.kind = LOG_COMMAND, __VA_ARGS__})
-
-#define DASHES "-------------------------------------------------------------------------------\n"
-#define DOTS "...............................................................................\n"
-#define CASE(name) DASHES name "\n" DASHES "a.cpp:3\n" DOTS "\n"
-#define CHECK(code) "a.cpp:4: FAILED:\n  CHECK( " code " )\nwith expansion:\n  1 == 2\n\n"
 #define FATAL(signal) "a.cpp:4: FAILED:\ndue to a fatal error condition:\n  " signal " - why\n\n"
 #define ILLEGAL "PI CUDA ERROR:\n\tValue: 700\n\tName: CUDA_ERROR_ILLEGAL_ADDRESS\n"
 #define EXTERN(name) "ptxas fatal   : Unresolved extern function '" name "'\n"

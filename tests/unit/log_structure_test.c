@@ -1,0 +1,167 @@
+/* The part of a log that a line stands in decides what it means. */
+#include <signal.h>
+
+#include "base/str.h"
+#include "tests/unit/check.h"
+#include "tests/unit/classifying.h"
+
+#define BANNER "Randomness seeded to: 1\n"
+#define PASSES BANNER "All tests passed (1 assertion in 1 test case)\n"
+#define PROGRAM(name, output, status)                                                              \
+    "##[group]logs/test_" name ".log\n" output "exit code: " #status "\n##[endgroup]\n"
+#define SUB_TEST(name, output, verdict) name "...\n" output name " " verdict "\n"
+#define REFUSED(call) "ERROR: " call " failed! (CL_INVALID_VALUE from /src/info.cpp:40)\n"
+#define BUILD_LOG(lines)                                                                           \
+    "terminate called after throwing an instance of 'sycl::exception'\n"                           \
+    "  what():  The program was built for 1 devices\nBuild program log for 'GPU':\n" lines         \
+    " -11 (PI_ERROR_BUILD_PROGRAM_FAILURE)\nAborted\n"
+
+static void a_compile_is_never_a_test_s_failure(void **state) {
+    const char *call = "a.cpp:1:9: error: no matching function for call to 'f'\n";
+    assert_member(*state, call, PASTED, "class", "compile-error");
+    assert_member(*state, "Test FAILED\nCUDA_ERROR_ILLEGAL_ADDRESS\n", EDGE(.status = 1), "class",
+                  "unknown");
+    assert_member(*state, "FAILED: a.cpp.o\nTest FAILED\n", PASTED, "class", "unknown");
+    assert_member(*state, "FAILED: check.stamp\nTest FAILED\n", PASTED, "class", "test-failure");
+}
+
+static void a_header_gives_way_to_the_line_that_it_introduces(void **state) {
+    assert_member(*state, BUILD_LOG("error: undefined reference to `f()'\n"), PASTED, "signature",
+                  "link-undefined: f()");
+    assert_member(*state, BUILD_LOG("k.cl:1:1: error: unknown type name 'lane'\n"), PASTED,
+                  "signature", "compile-error: unknown type name 'lane'");
+    assert_member(*state, "Odd type\nUNREACHABLE executed at /src/Type.cpp:4!\n", PASTED,
+                  "signature", "compiler-crash: unreachable in Type.cpp Odd type");
+    assert_member(*state,
+                  "CMake Error at Test.cmake:6 (message):\n  The C compiler\n\n    \"/bin/cc\"\n\n"
+                  "  is not able to compile a simple test program.\n\n"
+                  "    /bin/ld: cannot find -lsycl\n",
+                  PASTED, "signature",
+                  "configure-error: The C compiler does not work: cannot find -lsycl");
+}
+
+static void quoted_output_and_compared_strings_are_no_diagnostics(void **state) {
+    assert_member(*state,
+                  "a.cpp:4: Failure\nDeath test: f()\n    Result: died but not with expected "
+                  "error.\nActual msg:\n[  DEATH   ] Memory access fault by GPU node-2\n",
+                  TEST(.status = 1), "class", "test-failure");
+    assert_member(*state,
+                  "a.cpp:4: FAILED:\n  CHECK( said == wanted )\nwith expansion:\n  \"one\n"
+                  "  No space left on device\"\n  ==\n  \"two\"\n\n",
+                  TEST(.status = 1), "class", "test-failure");
+    assert_member(*state,
+                  "a.cpp:4: FAILED:\ndue to unexpected exception with message:\n"
+                  "  No device of requested type available.\n\n",
+                  TEST(.status = 1), "class", "no-device");
+}
+
+static void a_wrapped_line_is_read_whole(void **state) {
+    assert_member(*state,
+                  "llc: /src/llvm/lib/IR/Value.cpp:90: void llvm::Value::drop(const llvm::Twine &, "
+                  "uns\\\nigned int): Assertion `use_empty()' failed.\n",
+                  PASTED, "signature", "compiler-crash: assertion use_empty()");
+}
+
+static void an_error_that_names_nothing_takes_the_name_at_its_caret(void **state) {
+    assert_member(*state,
+                  "a.cpp:4:9: error: kernel cannot call a recursive function\n"
+                  "    4 |     n = tree::walk(1);\n      |         ^\n",
+                  PASTED, "signature",
+                  "compile-error: kernel cannot call a recursive function at 'tree::walk'");
+    assert_member(*state, "a.cpp:4:9: error: 'walk' is private\n  n = t.walk(1);\n      ^\n",
+                  PASTED, "signature", "compile-error: 'walk' is private");
+    assert_member(*state, "a.cpp:4:9: error: expected ';'\n  n = 1\n       ^\n", PASTED,
+                  "signature", "compile-error: expected ';'");
+}
+
+static void a_refused_call_is_its_test_s_failure(void **state) {
+    const char *log = SUB_TEST("uuid", REFUSED("clGetDeviceInfo"), "FAILED")
+        SUB_TEST("limits", REFUSED("clGetDeviceInfo"), "passed")
+            SUB_TEST("versions", REFUSED("clGetPlatformInfo"), "FAILED");
+    assert_member(*state, log, TEST(.status = 1), "signature",
+                  "test-failure: clGetDeviceInfo failed CL_INVALID_VALUE in case uuid | "
+                  "test-failure: clGetPlatformInfo failed CL_INVALID_VALUE in case versions");
+    assert_member(*state, "ERROR: clFinish failed! (CL_OUT_OF_RESOURCES from a.cpp:4)\n",
+                  TEST(.status = 1), "class", "device-error");
+    assert_member(*state, "ERROR: clGetPlatformIDs failed! ((unknown) from a.cpp:4)\n",
+                  TEST(.status = 1), "class", "no-device");
+}
+
+static void deqp_gives_a_finding_for_each_case_that_did_not_pass(void **state) {
+    assert_member(*state,
+                  "Test case 'vk.a'..\n  Fail (Image comparison failed)\nTest case 'vk.b'..\n"
+                  "  NotSupported (VK_ERROR_FORMAT_NOT_SUPPORTED)\nTest case 'vk.c'..\n"
+                  "Segmentation fault\n",
+                  PASTED, "signature",
+                  "test-failure: Image comparison failed in case vk.a | "
+                  "test-crash: SIGSEGV in case vk.c");
+    assert_member(*state, "vk.a,Fail\nvk.b,Crash\nvk.c,Timeout\nvk.d,Pass\n", PASTED, "class",
+                  "test-failure | test-crash | timeout");
+}
+
+static void a_log_that_says_that_tests_failed_is_never_clean(void **state) {
+    const char *const failed[] = {"FAILED 1 of 5 tests.\n", "3 of 9 tests failed\n",
+                                  "Test FAILED\n", "*** 2 failures are detected in the module\n",
+                                  "  Failed:        1/12 (8.3%)\n"};
+    for (size_t i = 0; i < COUNT_OF(failed); i++)
+        assert_member(*state, failed[i], PASTED, "class", "test-failure");
+    assert_member(*state, "0 tests failed\n  Failed:        0/12 (0.0%)\n", PASTED, "class", "");
+}
+
+static void standard_error_may_overtake_a_program_s_banner(void **state) {
+    const char *log = "t: a.cpp:3: void f(): Assertion `n' failed.\n" BANNER CASE(
+        "one") "a.cpp:3: FAILED:\ndue to a fatal error condition:\n  SIGABRT - Abort\n\n";
+    assert_member(*state, log, TEST(.signal = SIGABRT), "signature",
+                  "test-crash: assertion n in f in case one");
+    assert_member(*state, log, PASTED, "cases", "one");
+    assert_member(*state, "t: a.cpp:3: void f(): Assertion `n' failed.\n" PASSES, PASTED, "class",
+                  "test-crash");
+}
+
+static void a_job_gives_a_finding_for_each_failing_program(void **state) {
+    const char *log = PROGRAM("atomic", PASSES, 0) PROGRAM("buffer", BANNER, 139)
+        PROGRAM("event", BANNER, 124) PROGRAM("image", BANNER, 139)
+            PROGRAM("usm", BANNER CASE("a") CHECK("x") "assertions: 124 | 124 failed\n", 124);
+    assert_member(*state, log, PASTED, "categories", "buffer | event | image | usm");
+    assert_member(*state, log, PASTED, "class", "test-crash | timeout | test-crash | test-failure");
+}
+
+static void bare_crashes_of_two_steps_are_two_failures(void **state) {
+    assert_member(*state, "FAILED: a.o\nSegmentation fault\nFAILED: b.o\nSegmentation fault\n",
+                  PASTED, "signature",
+                  "compiler-crash: SIGSEGV in a.o | compiler-crash: SIGSEGV in b.o");
+}
+
+static void silent_failures_differ_by_their_exit_status(void **state) {
+    const LogKind kinds[] = {LOG_COMMAND, LOG_EDGE, LOG_TEST};
+    const char *const logs[] = {"", "starting\n"};
+    for (size_t i = 0; i < COUNT_OF(kinds) * COUNT_OF(logs); i++) {
+        StrList signatures = {0};
+        for (int status = 1; status <= 3; status++) {
+            LogContext context = {.kind = kinds[i / COUNT_OF(logs)], .status = status};
+            Findings findings = classify_text(*state, logs[i % COUNT_OF(logs)], context);
+            strlist_add_once(&signatures, findings.items[0]->signature);
+            findings_free(&findings);
+        }
+        assert_int_equal(signatures.count, 3);
+        strlist_free(&signatures);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_compile_is_never_a_test_s_failure),
+        cmocka_unit_test(a_header_gives_way_to_the_line_that_it_introduces),
+        cmocka_unit_test(quoted_output_and_compared_strings_are_no_diagnostics),
+        cmocka_unit_test(a_wrapped_line_is_read_whole),
+        cmocka_unit_test(an_error_that_names_nothing_takes_the_name_at_its_caret),
+        cmocka_unit_test(a_refused_call_is_its_test_s_failure),
+        cmocka_unit_test(deqp_gives_a_finding_for_each_case_that_did_not_pass),
+        cmocka_unit_test(a_log_that_says_that_tests_failed_is_never_clean),
+        cmocka_unit_test(standard_error_may_overtake_a_program_s_banner),
+        cmocka_unit_test(a_job_gives_a_finding_for_each_failing_program),
+        cmocka_unit_test(bare_crashes_of_two_steps_are_two_failures),
+        cmocka_unit_test(silent_failures_differ_by_their_exit_status),
+    };
+    return cmocka_run_group_tests(tests, classifying_setup, classifying_teardown);
+}
