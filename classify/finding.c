@@ -25,6 +25,13 @@ static const Field CULPRIT_FIELDS[] = {
 };
 const StructType CULPRIT_TYPE = STRUCT_TYPE(Culprit, CULPRIT_FIELDS);
 
+static const Field SUSPECT_FIELDS[] = {
+    {FIELD(Suspect, commit, TEXT)},   {FIELD(Suspect, subject, TEXT)},
+    {FIELD(Suspect, chance, NUMBER)}, {FIELD(Suspect, reasons, TEXTS)},
+    {FIELD(Suspect, unread, UNREAD)},
+};
+static const StructType SUSPECT_TYPE = STRUCT_TYPE(Suspect, SUSPECT_FIELDS);
+
 static bool searched_commits(const void *regression) {
     return ((const Regression *)regression)->searched == SEARCHED_COMMITS;
 }
@@ -48,6 +55,7 @@ static const Field REGRESSION_FIELDS[] = {
     {FIELD(Regression, reworded_by, TEXTS)},
     {FIELD(Regression, evidence, TEXTS)},
     {FIELD(Regression, culprit, STRUCT), .type = &CULPRIT_TYPE},
+    {FIELD(Regression, suspects, LIST), .type = &SUSPECT_TYPE},
     {FIELD(Regression, already_at_good, OPTIONAL_FLAG)},
     {FIELD(Regression, confidence, NUMBER)},
     {FIELD(Regression, revert, ENUM), FIELD_NAMES(REVERT_NAMES)},

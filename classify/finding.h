@@ -45,12 +45,21 @@ typedef enum {
     BLAME_DRIVER,
 } Blame;
 
+/* A commit that `commits --suspects` found a clue in. */
+typedef struct {
+    char *commit, *subject;
+    double chance; /* that it is guilty, going by the clues alone */
+    StrList reasons;
+    char *unread;
+} Suspect;
+
 /* What `commits` or `toolchains` found out about a failure. */
 typedef struct {
     Searched searched; /* not stored; it makes JSON show a culprit that was not found as null */
     char *commit, *toolchain;
     StrList candidates, reworded_by, evidence;
     Culprit *culprit;
+    VEC(Suspect *) suspects; /* the likeliest first */
     OptionalFlag already_at_good;
     double confidence; /* 0 unless passes may be luck */
     RevertCheck revert;

@@ -146,6 +146,10 @@ static bool collect(void *changes, const char *path, const git_tree_entry *old,
         change.from = *git_tree_entry_id(old);
         change.to = *git_tree_entry_id(new);
     }
+    if (old && !is_submodule(old))
+        change.old_file = *git_tree_entry_id(old);
+    if (new && !is_submodule(new))
+        change.new_file = *git_tree_entry_id(new);
     vec_push((ChangeList *)changes, change);
     return true;
 }

@@ -8,7 +8,8 @@
 
 typedef struct {
     char *path;
-    git_oid from, to; /* of a submodule that both sides have, its pins; else zero */
+    git_oid from, to;           /* of a submodule that both sides have, its pins; else zero */
+    git_oid old_file, new_file; /* the contents on each side; zero where it is no file */
 } Change;
 
 typedef VEC(Change) ChangeList;

@@ -84,6 +84,7 @@ static void describe_culprit(const Conclusion *conclusion) {
     if (candidates_moves_suite(candidates))
         submodule_check_unneeded(candidates->repo, &hunt->workspaces.uncloned, conclusion->finding,
                                  &candidates->range->ids[culprit], hunt->run->error);
+    weights_explain(conclusion->tracked, culprit, &regression->evidence);
     regression->culprit = culprit_describe(candidates->repo, candidates->range, culprit);
     list_files(conclusion, regression->culprit);
     next_inside_merge(hunt, culprit);

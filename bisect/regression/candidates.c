@@ -157,23 +157,27 @@ static bool load_range(Candidates *candidates, Error *error) {
     return loaded && (!settings->paths.count || load_paths(candidates, error));
 }
 
+bool candidates_load_range(Candidates *candidates, const char *source, Error *error) {
+    const RegressionSettings *settings = candidates->settings;
+    candidates->repo = repo_open(str_or(settings->repo, source), error);
+    return candidates->repo && (!settings->inside || go_inside(candidates, error)) &&
+           load_range(candidates, error);
+}
+
 static bool load_commits(Candidates *candidates, bool flaky, const SuiteSpec *spec, Error *error) {
     const RegressionSettings *settings = candidates->settings;
     if (settings->toolchain_build && !settings->repo && !spec->command)
         return fail_input(error, "--toolchain-build needs --repo, the compiler's repository");
-    candidates->repo = repo_open(settings->repo ? settings->repo : spec->source, error);
-    if (!candidates->repo)
+    if (!candidates_load_range(candidates, spec->source, error))
         return false;
-    if (candidates_moves_suite(candidates) && !spec->command &&
-        !path_below(spec->source, candidates->repo->top))
+    const char *top = candidates_root(candidates)->top;
+    if (candidates_moves_suite(candidates) && !spec->command && !path_below(spec->source, top))
         return fail_input(error,
                           "the suite %s lies outside the repository %s, so no commit can change "
                           "it. For a compiler's history add --toolchain-build; for a submodule's, "
                           "--inside",
-                          spec->source, candidates->repo->top);
-    return (!settings->inside || go_inside(candidates, error)) &&
-           (!settings->crossed || load_crossed(candidates, flaky, error)) &&
-           load_range(candidates, error);
+                          spec->source, top);
+    return !settings->crossed || load_crossed(candidates, flaky, error);
 }
 
 bool candidates_load(Candidates *candidates, const Run *run, const HuntRequest *request,
@@ -202,6 +206,18 @@ void candidates_free(Candidates *candidates) {
     repo_free(candidates->repo);
     repo_free(candidates->outer);
     strlist_free(&candidates->prefixes);
+}
+
+SearchedRange *candidates_describe(const Candidates *candidates) {
+    SearchedRange *range = mem_alloc(1, sizeof *range);
+    range->good = str_dup(candidates->range ? commit_name(&candidates->range->good).text
+                                            : candidates->operands->items[0]);
+    range->bad = candidates_name(candidates, candidates->count - 1);
+    range->count = candidates->count;
+    range->find_fix = candidates->settings->find_fix;
+    if (candidates->settings->crossed)
+        strlist_add_all(&range->crossed, &candidates->prefixes);
+    return range;
 }
 
 Point candidates_point(const Candidates *candidates, size_t candidate) {

@@ -35,7 +35,11 @@ typedef struct {
  */
 bool candidates_load(Candidates *candidates, const Run *run, const HuntRequest *request,
                      const SuiteSpec *spec);
+/* The part of that which needs no suite. `source` is a folder of the repository, for when --repo is
+ * not given. */
+bool candidates_load_range(Candidates *candidates, const char *source, Error *error);
 void candidates_free(Candidates *candidates);
+SearchedRange *candidates_describe(const Candidates *candidates) NEVER_NULL;
 
 Point candidates_point(const Candidates *candidates, size_t candidate);
 /* The full id, or the prefix as it was given. */

@@ -70,3 +70,13 @@ void given_failures_note_missing(Result *result, const Findings *given, const Ma
             result_add_note(result, "This did not show again in the same words: %.300s",
                             str_or(given->items[i]->message, finding_identity(given->items[i])));
 }
+
+FindingRefs first_of_each_signature(const Findings *findings) {
+    FindingRefs firsts = {0};
+    Map signatures = {0};
+    vec_each_pointer (finding, findings)
+        if (!map_put(&signatures, str_or(finding->signature, ""), finding))
+            vec_push(&firsts, finding);
+    map_free(&signatures, NULL);
+    return firsts;
+}

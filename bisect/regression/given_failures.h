@@ -12,5 +12,6 @@ StrList given_failures_categories(const Findings *given, const Suite *suite);
 /* Whether a probe found each of them, so that their targets can be tried at once. */
 bool given_failures_name_targets(const Findings *given);
 bool given_failures_need_running(const Findings *given);
+FindingRefs first_of_each_signature(const Findings *findings);
 /* Adds a note for each that did not show again with its signature. */
 void given_failures_note_missing(Result *result, const Findings *given, const Map *signatures);

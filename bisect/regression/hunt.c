@@ -13,14 +13,7 @@
 
 static void describe_range(Hunt *hunt) {
     const Candidates *candidates = hunt->candidates;
-    SearchedRange *range = hunt->result->range = mem_alloc(1, sizeof *range);
-    range->good = str_dup(candidates->range ? commit_name(&candidates->range->good).text
-                                            : candidates->operands->items[0]);
-    range->bad = candidates_name(candidates, candidates->count - 1);
-    range->count = candidates->count;
-    range->find_fix = hunt->settings->find_fix;
-    if (hunt->settings->crossed)
-        strlist_add_all(&range->crossed, &candidates->prefixes);
+    hunt->result->range = candidates_describe(candidates);
     if (candidates->range && !hunt->settings->crossed &&
         !git_oid_equal(&candidates->range->ids[0], &candidates->range->good))
         result_add_note(hunt->result,

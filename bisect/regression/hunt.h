@@ -4,6 +4,7 @@
 #include "bisect/regression/failure.h"
 #include "bisect/regression/match.h"
 #include "bisect/regression/renamed_categories.h"
+#include "bisect/regression/suspects.h"
 #include "bisect/regression/workspaces.h"
 #include "strategies/history.h"
 
@@ -30,6 +31,7 @@ typedef struct TrackedFailure {
     size_t slot;         /* of the workspace in which its reproducer runs */
     StrList depends;     /* the files behind it, relative to the repository */
     size_t weighed;      /* depends.count + 1 when the weights were last set; 0 before that */
+    Ranking ranking;     /* of the commits that were left when the weights were first set */
     size_t suspect;      /* the culprit at another site, or NO_CANDIDATE */
     IndexList reworders; /* the commits that changed only its message */
     /* Commits on a branch that has the failure from before the old end, so that their verdicts say

@@ -95,16 +95,6 @@ static size_t count_slots(const Task *task, const Hunt *hunt, const Suite *suite
     return slots < 1 ? 1 : slots > MOST_BUILD_WORKSPACES ? MOST_BUILD_WORKSPACES : slots;
 }
 
-static FindingRefs first_of_each_signature(const Findings *findings) {
-    FindingRefs firsts = {0};
-    Map signatures = {0};
-    vec_each_pointer (finding, findings)
-        if (!map_put(&signatures, str_or(finding->signature, ""), finding))
-            vec_push(&firsts, finding);
-    map_free(&signatures, NULL);
-    return firsts;
-}
-
 static ProbeRequest request_for_end(const Hunt *hunt, size_t end, const FindingRefs *sought) {
     return (ProbeRequest){candidates_point(hunt->candidates, end), end, "end", sought,
                           .finds_failures = end == candidates_failing_end(hunt->candidates)};

@@ -72,6 +72,7 @@ size_t hunt_passes_needed(const Hunt *hunt, double rate) {
 static void tracked_failure_free(TrackedFailure *tracked) {
     failure_free(&tracked->failure);
     strlist_free(&tracked->depends);
+    ranking_free(&tracked->ranking);
     strlist_free(&tracked->evidence);
     vec_free(&tracked->reworders);
     vec_free(&tracked->outcomes);

@@ -121,9 +121,9 @@ static const Record *add_verdict(Hunt *hunt, size_t candidate, const Verdict *ve
 static size_t update_hints(Hunt *hunt) {
     size_t left = 0;
     weights_price_toolchains(hunt);
+    weights_update(hunt);
     vec_each (tracked, &hunt->numbered) {
         HistoryAnswer answer = history_search_answer(hunt->search, (*tracked)->number);
-        weights_update(hunt, *tracked, &answer);
         left = answer.candidates.count > left ? answer.candidates.count : left;
         history_answer_free(&answer);
     }

@@ -9,5 +9,5 @@ typedef struct {
     char *repo, *toolchain_build, *toolchain_fetch, *match, *crossed, *inside;
     uint64_t toolchain_cache;
     StrList paths, skips;
-    bool first_parent, any_failure, find_fix, verify_revert;
+    bool first_parent, any_failure, find_fix, verify_revert, suspects;
 } RegressionSettings;

@@ -1,14 +1,18 @@
 #include "bisect/regression/weights.h"
 
+#include <math.h>
+
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/regression/toolchain_fetch.h"
 
 enum { MOST_COMPARED = 5000 };
-/* Any other commit weighs 1. A command may build a compiler and then fail in a test's source,
- * so what its log names says less than a build's own dependencies do. */
-static const double OFF_PATH = 1e-6, NAMED_BY_COMMAND = 10, DEPENDED_ON = 100, NAMED = 400,
-                    GUILTY_ELSEWHERE = 1e9, BUILT_COST = 0.02, FETCHED_COST = 0.5;
+/* A commit weighs 1 unless something speaks for or against it. */
+static const double OFF_PATH = 1e-6, GUILTY_ELSEWHERE = 1e12, BUILT_COST = 0.02, FETCHED_COST = 0.5;
+/* The odds that the culprit changes a file that the failing step reads. They are so high that a
+ * commit which changes none is probed only as the parent of one that does, or once those are all
+ * cleared. */
+static const double READ_ODDS = 50;
 
 static bool is_off_path(const Candidates *candidates, size_t candidate) {
     return candidates->off_path && bitset_has(candidates->off_path, candidate);
@@ -81,27 +85,102 @@ PathSet weights_files(const Hunt *hunt, const TrackedFailure *tracked) {
     return set;
 }
 
-void weights_update(Hunt *hunt, TrackedFailure *tracked, const HistoryAnswer *answer) {
+/* The open candidates, if few enough are left to read them all. */
+static Bitset *commits_to_weigh(const Hunt *hunt, const TrackedFailure *tracked) {
     const Candidates *candidates = hunt->candidates;
-    if (!candidates_moves_suite(candidates) || answer->status != HISTORY_OPEN ||
-        answer->candidates.count > MOST_COMPARED || tracked->weighed == tracked->depends.count + 1)
-        return;
-    tracked->weighed = tracked->depends.count + 1;
-    PathSet files = weights_files(hunt, tracked), named = named_files(candidates, tracked);
-    vec_each (candidate, &answer->candidates) {
-        if (!files.members.entries || *candidate == tracked->suspect ||
-            is_off_path(candidates, *candidate) ||
-            !changes_touch(candidates->repo, candidates->range, *candidate, &files))
-            continue;
-        double weight = NAMED_BY_COMMAND;
-        if (!hunt->workspaces.spec->command)
-            weight = changes_touch(candidates->repo, candidates->range, *candidate, &named)
-                         ? NAMED
-                         : DEPENDED_ON;
-        history_search_set_weight(hunt->search, tracked->number, *candidate, weight);
+    HistoryAnswer answer = history_search_answer(hunt->search, tracked->number);
+    Bitset *commits = answer.status == HISTORY_OPEN && answer.candidates.count <= MOST_COMPARED
+                          ? bitset_new(candidates->count)
+                          : NULL;
+    vec_each (candidate, &answer.candidates)
+        if (commits && *candidate >= candidates->old_count && *candidate != tracked->suspect &&
+            !is_off_path(candidates, *candidate))
+            bitset_add(commits, *candidate);
+    history_answer_free(&answer);
+    return commits;
+}
+
+static void rank_new_failures(Hunt *hunt) {
+    const Candidates *candidates = hunt->candidates;
+    VEC(TrackedFailure *) unranked = {0};
+    Bitset *all = bitset_new(candidates->count);
+    vec_each_pointer (tracked, &hunt->numbered) {
+        Bitset *commits = tracked->weighed || tracked->suspect != NO_CANDIDATE
+                              ? NULL
+                              : commits_to_weigh(hunt, tracked);
+        if (commits) {
+            bitset_unite(all, commits);
+            vec_push(&unranked, tracked);
+        }
+        free(commits);
     }
+    FindingRefs findings = tracked_findings(unranked.items, unranked.count);
+    Ranking *rankings = suspects_rank(candidates->repo, candidates->range, all, &findings);
+    for (size_t i = 0; i < unranked.count; i++)
+        unranked.items[i]->ranking = rankings[i];
+    free(rankings);
+    free(all);
+    vec_free(&findings);
+    vec_free(&unranked);
+}
+
+/* Those of the commits that change what the failing step reads. A command does not say what it
+ * reads. */
+static Bitset *commits_that_matter(const Hunt *hunt, const TrackedFailure *tracked,
+                                   const Bitset *commits) {
+    const Candidates *candidates = hunt->candidates;
+    Bitset *mattering = bitset_new(candidates->count);
+    PathSet files = tracked->depends.count ? weights_files(hunt, tracked) : (PathSet){0};
+    bitset_each (candidate, commits)
+        if (files.members.entries &&
+            changes_touch(candidates->repo, candidates->range, candidate, &files))
+            bitset_add(mattering, candidate);
     path_set_free(&files);
-    path_set_free(&named);
+    return mattering;
+}
+
+static void weigh(Hunt *hunt, TrackedFailure *tracked, const Bitset *commits) {
+    Bitset *mattering = commits_that_matter(hunt, tracked, commits);
+    double *weights = mem_alloc(hunt->candidates->count, sizeof *weights),
+           factor = 1 + READ_ODDS * (double)bitset_count(commits) /
+                            fmax(1, (double)bitset_count(mattering));
+    vec_each (suspicion, &tracked->ranking)
+        weights[suspicion->candidate] = suspicion->weight;
+    bitset_each (candidate, commits) {
+        double weight =
+            fmax(1, weights[candidate]) * (bitset_has(mattering, candidate) ? factor : 1);
+        if (weight > 1)
+            history_search_set_weight(hunt->search, tracked->number, candidate, weight);
+    }
+    free(weights);
+    free(mattering);
+}
+
+void weights_update(Hunt *hunt) {
+    if (!hunt->candidates->range)
+        return;
+    rank_new_failures(hunt);
+    vec_each_pointer (tracked, &hunt->numbered) {
+        Bitset *commits =
+            tracked->weighed == tracked->depends.count + 1 ? NULL : commits_to_weigh(hunt, tracked);
+        if (commits) {
+            tracked->weighed = tracked->depends.count + 1;
+            weigh(hunt, tracked, commits);
+        }
+        free(commits);
+    }
+}
+
+void weights_explain(const TrackedFailure *tracked, size_t culprit, StrList *sentences) {
+    vec_each (suspicion, &tracked->ranking) {
+        if (suspicion->candidate != culprit || !suspicion->reasons.count)
+            continue;
+        char *reasons = strlist_join(&suspicion->reasons, " ");
+        strlist_take(sentences,
+                     str_format("It was suspect number %zu. %s",
+                                (size_t)(suspicion - tracked->ranking.items) + 1, reasons));
+        free(reasons);
+    }
 }
 
 void weights_price_toolchains(Hunt *hunt) {

@@ -65,7 +65,7 @@ static void add_probe(Section *section, const ProbeSummary *probe, const Detail 
 }
 
 static void outline_one_search(Document *document, const Result *result, const Detail *detail) {
-    if (!result->range && !result->probes.count)
+    if (!result->probes.count && (!result->range || result->range->ranked_only))
         return;
     const SearchedRange *range = result->range ? result->range : &(SearchedRange){0};
     const char *noun = command_is(result, "commits") ? "commit" : "toolchain";

@@ -183,6 +183,20 @@ static void add_history(Section *section, const Finding *finding) {
         section_say(section, BLOCK_PROSE, "brought by", "%s", BLAMED[blame])->tone = TONE_BAD;
 }
 
+static void add_suspects(Section *section, const Regression *regression, const Detail *detail) {
+    if (!regression->suspects.count)
+        section_say(section, BLOCK_PROSE, "suspects", "None has anything in common with it.");
+    for (size_t i = 0; i < regression->suspects.count && i < detail->items * 2; i++) {
+        const Suspect *suspect = regression->suspects.items[i];
+        const char *commit = str_or(suspect->commit, "?");
+        Block *block = section_say(section, BLOCK_PROSE, "suspect", "%.*s (%.0f%%) %s",
+                                   short_id_length(commit), commit, 100 * suspect->chance,
+                                   str_or(suspect->subject, ""));
+        strlist_add_all(&block->items, &suspect->reasons);
+        section_clip(section, detail->longest);
+    }
+}
+
 static void add_culprit(Section *section, const Result *result, const Cause *cause,
                         const Detail *detail) {
     const Finding *first = cause->findings.items[0];
@@ -191,6 +205,8 @@ static void add_culprit(Section *section, const Result *result, const Cause *cau
     if (culprit)
         section_say(section, BLOCK_LITERALS, fix ? "fixed by" : "first bad", "%s", culprit)->tone =
             fix ? TONE_GOOD : TONE_BAD;
+    else if (result->range && result->range->ranked_only)
+        add_suspects(section, &first->regression, detail);
     else if (first->regression.already_at_good == FLAG_TRUE)
         section_say(section, BLOCK_PROSE, "first bad",
                     "Not in this range: it already fails at the good end.")

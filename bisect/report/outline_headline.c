@@ -48,6 +48,10 @@ static void headline_history(Text *line, const Result *result) {
                     counted(count, "failure").text);
         return;
     }
+    if (result->range && result->range->ranked_only) {
+        text_printf(line, "Suspects for %s; nothing was built", counted(count, "failure").text);
+        return;
+    }
     const char *noun = command_is(result, "commits") ? "commit" : "toolchain";
     if (traced < count)
         text_printf(line, "%zu of ", traced);

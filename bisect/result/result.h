@@ -93,6 +93,7 @@ typedef struct {
     char *good, *bad;
     size_t count;
     bool find_fix;
+    bool ranked_only; /* under --suspects, nothing was probed */
     StrList crossed;
     char *unread;
 } SearchedRange;

@@ -96,6 +96,7 @@ static const Field RANGE_FIELDS[] = {
     {FIELD(SearchedRange, bad, TEXT)},
     {FIELD(SearchedRange, count, COUNT), .always = true},
     {FIELD(SearchedRange, find_fix, FLAG), .always = true},
+    {FIELD(SearchedRange, ranked_only, FLAG)},
     {FIELD(SearchedRange, crossed, TEXTS)},
     {FIELD(SearchedRange, unread, UNREAD)},
 };

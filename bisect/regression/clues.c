@@ -1,0 +1,173 @@
+#include "bisect/regression/clues.h"
+
+#include <ctype.h>
+
+#include "base/path.h"
+#include "base/str.h"
+#include "base/text.h"
+
+enum { SHORTEST_NAME = 3, TOPIC_LETTERS = 14, MOST_WORDS = 12, MOST_PLACES = 6 };
+static const double STRONG = 4, FAIR = 2, WEAK = 0.7;
+static const char IDENTIFIER[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+
+/* How logs spell a target, and how LLVM's folders and subjects do. */
+static const struct {
+    const char *in_log, *topic;
+} TARGETS[] = {{"nvptx", "NVPTX"},   {"ptxas", "NVPTX"},     {"nvlink", "NVPTX"},
+               {"amdgcn", "AMDGPU"}, {"spir64", "SPIRV"},    {"spirv", "SPIRV"},
+               {"riscv", "RISCV"},   {"aarch64", "AArch64"}, {"wasm", "WebAssembly"}};
+
+char *clue_key(ClueKind kind, const char *text) {
+    Text key = {0};
+    text_add_char(&key, (char)('0' + kind));
+    size_t length = strlen(text);
+    if (kind != CLUE_TOPIC)
+        text_add(&key, text);
+    else if (str_ends(text, "Pass"))
+        length -= strlen("Pass");
+    for (size_t at = 0; kind == CLUE_TOPIC && at < length && key.length <= TOPIC_LETTERS; at++)
+        if (isalnum((unsigned char)text[at]))
+            text_add_char(&key, (char)tolower((unsigned char)text[at]));
+    return text_take(&key);
+}
+
+const char *last_two_parts(const char *path) {
+    const char *start = path_name(path);
+    if (start > path)
+        start--;
+    while (start > path && start[-1] != '/')
+        start--;
+    return start + (*start == '/');
+}
+
+static void add(Clues *clues, ClueKind kind, const char *text, double odds, const char *role) {
+    if (!text || strlen(text) < SHORTEST_NAME)
+        return;
+    vec_each (clue, clues)
+        if (clue->kind == kind && str_equal(clue->text, text))
+            return;
+    vec_push(clues, (Clue){kind, str_dup(text), odds, role});
+}
+
+/* Whether it is a programmer's name rather than a word of English or a number. */
+static bool is_coined(const char *word) {
+    bool coined = false;
+    for (const char *at = word + 1; *word && *at; at++)
+        coined |= *at == '_' || isupper((unsigned char)*at);
+    return coined && !isdigit((unsigned char)*word);
+}
+
+static StrList identifiers_of(const char *text) {
+    StrList words = {0};
+    for (const char *at = text; *(at += strcspn(at, IDENTIFIER)); at += strspn(at, IDENTIFIER))
+        strlist_take(&words, str_slice(at, strspn(at, IDENTIFIER)));
+    return words;
+}
+
+/* Of a C++ name, the function and its class count, and its arguments do not. */
+static void add_function(Clues *clues, const char *qualified, double odds, const char *role) {
+    Text outer = {0};
+    size_t depth = 0;
+    for (const char *at = str_or(qualified, ""); *at; at++) {
+        depth += *at == '<' || *at == '(' || *at == '[';
+        text_add_char(&outer, (char)(depth ? ' ' : *at));
+        depth -= depth && (*at == '>' || *at == ')' || *at == ']');
+    }
+    StrList parts = identifiers_of(text_view(&outer));
+    const char *name = parts.count ? parts.items[parts.count - 1] : "",
+               *owner = parts.count > 1 ? parts.items[parts.count - 2] : "";
+    add(clues, CLUE_NAME, name, is_coined(name) ? odds : odds / 3, role);
+    if (isupper((unsigned char)*owner) || is_coined(owner))
+        add(clues, CLUE_TOPIC, owner, odds / 2, "a class that the failure names");
+    strlist_free(&parts);
+    text_free(&outer);
+}
+
+/* A place is a path, perhaps with a line and a column. An installed header lies in another folder
+ * than its source, and a class's header and source share a name, so the name counts on its own. */
+static void add_place(Clues *clues, const char *place, double odds, const char *role) {
+    char *path = str_slice(place, strcspn(place, ":"));
+    path_normalise(path);
+    const char *name = path_name(path), *tail = last_two_parts(path);
+    char *stem = str_slice(name, strcspn(name, ".")),
+         *folder = str_slice(tail, (size_t)(name - tail));
+    add(clues, CLUE_FILE, tail, odds, role);
+    add(clues, CLUE_TOPIC, stem, odds / 4, "the name of a file that the failure names");
+    folder[strcspn(folder, "/")] = '\0';
+    add(clues, CLUE_TOPIC, folder, odds / 8, "the folder of a file that the failure names");
+    free(folder);
+    free(stem);
+    free(path);
+}
+
+static bool is_place(const char *word) {
+    const char *colon = strchr(word, ':'), *dot = strchr(path_name(word), '.');
+    return colon && dot && dot < colon && isalpha((unsigned char)dot[1]) &&
+           isdigit((unsigned char)colon[1]);
+}
+
+/* Notes, includes and frames give further places. */
+static void add_places_in(Clues *clues, const char *text) {
+    StrList words = {0};
+    strlist_add_split(&words, str_or(text, ""), " \t\n()'\"`,");
+    size_t added = 0;
+    vec_each_pointer (word, &words)
+        if (is_place(word) && added++ < MOST_PLACES)
+            add_place(clues, word, WEAK, "which the log names");
+    strlist_free(&words);
+}
+
+static void add_names_in(Clues *clues, const char *text, ClueKind kind, const char *role) {
+    StrList pieces = {0};
+    strlist_add_split(&pieces, str_or(text, ""), " ");
+    size_t most = clues->count + MOST_WORDS;
+    vec_each_pointer (piece, &pieces) {
+        StrList words = identifiers_of(strchr(piece, '/') || is_place(piece) ? "" : piece);
+        bool quoted = strchr("'`\"", *piece);
+        vec_each_pointer (word, &words)
+            if (clues->count < most && (is_coined(word) || quoted))
+                add(clues, kind, word, is_coined(word) ? WEAK * 2 : WEAK / 2, role);
+        strlist_free(&words);
+    }
+    strlist_free(&pieces);
+}
+
+static void add_targets(Clues *clues, const Finding *finding) {
+    for (size_t i = 0; i < COUNT_OF(TARGETS); i++)
+        if (strcasestr(str_or(finding->excerpt, ""), TARGETS[i].in_log))
+            add(clues, CLUE_TOPIC, TARGETS[i].topic, WEAK, "the target");
+    vec_each_pointer (category, &finding->categories)
+        add(clues, CLUE_TOPIC, category, WEAK / (double)finding->categories.count,
+            "the failing category");
+}
+
+/* A clue counts once, so the strongest come first. */
+Clues clues_of(const Finding *finding) {
+    Clues clues = {0};
+    add_function(&clues, finding->function, STRONG, "the function that failed");
+    add_function(&clues, finding->demangled, STRONG, "the symbol");
+    add(&clues, CLUE_NAME, finding->symbol, STRONG, "the symbol");
+    add(&clues, CLUE_TOPIC, finding->pass, STRONG, "the pass");
+    if (finding->location)
+        add_place(&clues, finding->location, FAIR, "where it failed");
+    for (size_t depth = 0; depth < finding->frames.count; depth++)
+        add_function(&clues, finding->frames.items[depth], STRONG / (double)(depth + 2),
+                     "a frame of the crash");
+    for (size_t i = 0; i < finding->sources.count && i < MOST_PLACES; i++)
+        add_place(&clues, finding->sources.items[i], FAIR / (double)finding->sources.count,
+                  "the failing source");
+    for (size_t i = 0; i < finding->cases.count && i < MOST_PLACES; i++)
+        add(&clues, CLUE_NAME, finding->cases.items[i], FAIR / (double)finding->cases.count,
+            "the failing case");
+    add_names_in(&clues, finding->message, CLUE_NAME, "a name in the message");
+    add_names_in(&clues, finding->pass, CLUE_TOPIC, "a word of the pass");
+    add_places_in(&clues, finding->excerpt);
+    add_targets(&clues, finding);
+    return clues;
+}
+
+void clues_free(Clues *clues) {
+    vec_each (clue, clues)
+        free(clue->text);
+    vec_free(clues);
+}

@@ -1,0 +1,236 @@
+/* Each clue's odds are shared among the commits that have it. So a name that one diff holds makes
+ * that commit the favourite, a name that all diffs hold changes nothing, and a false clue can cost
+ * only the probes that it takes to clear its commits.
+ *
+ * Paths and messages are cheap to read, and are read for all commits. Files are not, so they are
+ * read up to a limit, and first for the commits that have a clue already. */
+#include "bisect/regression/suspects.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "bisect/git/changed_lines.h"
+#include "bisect/regression/clues.h"
+
+enum { MOST_READ_MB = 1500, MOST_FILES_A_COMMIT = 100, MOST_EXPLAINED = 50, MOST_REASONS = 4 };
+
+typedef enum { IN_PATH, IN_DIFF, IN_MESSAGE } Place;
+
+static const struct {
+    const char *words;
+    double share;
+} PLACES[] = {[IN_PATH] = {"It changes", 1},
+              [IN_DIFF] = {"Its diff holds", 1},
+              [IN_MESSAGE] = {"Its message names", 0.7}};
+
+typedef struct {
+    size_t candidate;
+    Place place;
+} Occurrence;
+
+typedef VEC(Occurrence) Occurrences;
+
+typedef struct {
+    const Repo *repo;
+    const Range *range;
+    Map occurrences; /* from a clue's key to its Occurrences */
+    StrList names;   /* the clues that are looked for in text */
+    Bitset *with_clues;
+    size_t bytes_read;
+} ClueIndex;
+
+static Occurrences *occurrences_of(const ClueIndex *index, ClueKind kind, const char *text) {
+    char *key = clue_key(kind, text);
+    Occurrences *occurrences = map_get(&index->occurrences, key);
+    free(key);
+    return occurrences;
+}
+
+static void free_occurrences(void *occurrences) {
+    vec_free((Occurrences *)occurrences);
+    free(occurrences);
+}
+
+static void look_for(ClueIndex *index, const Clues *clues) {
+    vec_each (clue, clues) {
+        if (occurrences_of(index, clue->kind, clue->text))
+            continue;
+        char *key = clue_key(clue->kind, clue->text);
+        map_put(&index->occurrences, key, mem_alloc(1, sizeof(Occurrences)));
+        if (clue->kind == CLUE_NAME)
+            strlist_add(&index->names, clue->text);
+        free(key);
+    }
+}
+
+static void note(ClueIndex *index, ClueKind kind, const char *text, Occurrence occurrence) {
+    Occurrences *known = occurrences_of(index, kind, text);
+    const Occurrence *last = known && known->count ? &known->items[known->count - 1] : NULL;
+    if (!known ||
+        (last && last->candidate == occurrence.candidate && last->place == occurrence.place))
+        return;
+    vec_push(known, occurrence);
+    bitset_add(index->with_clues, occurrence.candidate);
+}
+
+static void note_topics(ClueIndex *index, const char *text, const char *separators,
+                        Occurrence occurrence) {
+    StrList parts = {0};
+    strlist_add_split(&parts, text, separators);
+    vec_each_pointer (part, &parts)
+        note(index, CLUE_TOPIC, part, occurrence);
+    strlist_free(&parts);
+}
+
+/* A merge brings what its branch did, and the branch's commits answer for that themselves. */
+static git_commit *read_own_changes(const ClueIndex *index, size_t candidate, ChangeList *changes) {
+    const git_oid *id = &index->range->ids[candidate];
+    git_commit *commit = repo_commit(index->repo, id, &(Error){0});
+    if (commit && (index->range->first_parent || git_commit_parentcount(commit) == 1) &&
+        changes_of(index->repo, id, changes, &(Error){0}))
+        return commit;
+    git_commit_free(commit);
+    return NULL;
+}
+
+static void read_paths_and_message(ClueIndex *index, size_t candidate, ChangeList *changes) {
+    git_commit *commit = read_own_changes(index, candidate, changes);
+    if (!commit)
+        return;
+    Occurrence in_path = {candidate, IN_PATH}, in_message = {candidate, IN_MESSAGE};
+    vec_each (change, changes) {
+        note(index, CLUE_FILE, last_two_parts(change->path), in_path);
+        note(index, CLUE_FILE, path_name(change->path), in_path);
+        note_topics(index, change->path, "/.", in_path);
+    }
+    const char *message = git_commit_message(commit);
+    note_topics(index, str_or(git_commit_summary(commit), ""), " []():,`'", in_message);
+    vec_each_pointer (name, &index->names)
+        if (holds_word(message, strlen(message), name))
+            note(index, CLUE_NAME, name, in_message);
+    git_commit_free(commit);
+}
+
+static void read_files(ClueIndex *index, size_t candidate, const ChangeList *changes) {
+    StrList found = {0};
+    for (size_t i = 0; i < changes->count && i < MOST_FILES_A_COMMIT; i++)
+        if (index->names.count && index->bytes_read < MEGABYTES(MOST_READ_MB))
+            index->bytes_read +=
+                changed_lines_search(index->repo, &changes->items[i], &index->names, &found);
+    vec_each_pointer (name, &found)
+        note(index, CLUE_NAME, name, (Occurrence){candidate, IN_DIFF});
+    strlist_free(&found);
+}
+
+static void read_commits(ClueIndex *index, const Bitset *commits) {
+    ChangeList *changes = mem_alloc(index->range->count, sizeof *changes);
+    bitset_each (candidate, commits)
+        read_paths_and_message(index, candidate, &changes[candidate]);
+    Bitset *first = bitset_copy(index->with_clues);
+    bitset_each (candidate, first)
+        read_files(index, candidate, &changes[candidate]);
+    bitset_each (candidate, commits) {
+        if (!bitset_has(first, candidate))
+            read_files(index, candidate, &changes[candidate]);
+        changes_free(&changes[candidate]);
+    }
+    free(first);
+    free(changes);
+}
+
+/* What one clue adds to one commit's weight. */
+typedef struct {
+    Occurrence occurrence;
+    const Clue *clue;
+    double weight;
+} Share;
+
+typedef VEC(Share) Shares;
+
+static Shares share_out(const ClueIndex *index, const Clues *clues, size_t commit_count) {
+    Shares shares = {0};
+    vec_each (clue, clues) {
+        const Occurrences *occurrences = occurrences_of(index, clue->kind, clue->text);
+        double total = 0, weight = clue->odds * (double)commit_count;
+        vec_each (occurrence, occurrences)
+            total += PLACES[occurrence->place].share;
+        vec_each (occurrence, occurrences)
+            vec_push(&shares,
+                     (Share){*occurrence, clue, weight * PLACES[occurrence->place].share / total});
+    }
+    return shares;
+}
+
+static int by_commit_then_weight(const void *left, const void *right) {
+    const Share *one = left, *other = right;
+    if (one->occurrence.candidate != other->occurrence.candidate)
+        return one->occurrence.candidate < other->occurrence.candidate ? -1 : 1;
+    return (one->weight < other->weight) - (one->weight > other->weight);
+}
+
+static int likeliest_first(const void *left, const void *right) {
+    const Suspicion *one = left, *other = right;
+    if (one->weight != other->weight)
+        return one->weight > other->weight ? -1 : 1;
+    return one->candidate > other->candidate ? -1 : 1;
+}
+
+static void explain(Suspicion *suspicion, const Shares *shares) {
+    vec_each (share, shares) {
+        if (share->occurrence.candidate != suspicion->candidate ||
+            suspicion->reasons.count == MOST_REASONS)
+            continue;
+        const Clue *clue = share->clue;
+        Place place = share->occurrence.place;
+        const char *named = place == IN_PATH && clue->kind == CLUE_TOPIC ? "a path named for " : "";
+        strlist_take(&suspicion->reasons, str_format("%s %s%s, %s.", PLACES[place].words, named,
+                                                     clue->text, clue->role));
+    }
+}
+
+static Ranking rank(const ClueIndex *index, const Clues *clues, size_t commit_count) {
+    Shares shares = share_out(index, clues, commit_count);
+    Ranking ranking = {0};
+    if (!shares.count)
+        return ranking;
+    qsort(shares.items, shares.count, sizeof *shares.items, by_commit_then_weight);
+    vec_each (share, &shares) {
+        size_t candidate = share->occurrence.candidate;
+        if (!ranking.count || ranking.items[ranking.count - 1].candidate != candidate)
+            vec_push(&ranking, (Suspicion){candidate, .weight = 1});
+        ranking.items[ranking.count - 1].weight += share->weight;
+    }
+    qsort(ranking.items, ranking.count, sizeof *ranking.items, likeliest_first);
+    for (size_t i = 0; i < ranking.count && i < MOST_EXPLAINED; i++)
+        explain(&ranking.items[i], &shares);
+    vec_free(&shares);
+    return ranking;
+}
+
+Ranking *suspects_rank(const Repo *repo, const Range *range, const Bitset *commits,
+                       const FindingRefs *findings) {
+    ClueIndex index = {repo, range, .with_clues = bitset_new(range->count)};
+    Clues *clues = mem_alloc(findings->count, sizeof *clues);
+    Ranking *rankings = mem_alloc(findings->count, sizeof *rankings);
+    for (size_t i = 0; i < findings->count; i++) {
+        clues[i] = clues_of(findings->items[i]);
+        look_for(&index, &clues[i]);
+    }
+    if (index.occurrences.entries)
+        read_commits(&index, commits);
+    for (size_t i = 0; i < findings->count; i++) {
+        rankings[i] = rank(&index, &clues[i], bitset_count(commits));
+        clues_free(&clues[i]);
+    }
+    free(clues);
+    free(index.with_clues);
+    strlist_free(&index.names);
+    map_free(&index.occurrences, free_occurrences);
+    return rankings;
+}
+
+void ranking_free(Ranking *ranking) {
+    vec_each (suspicion, ranking)
+        strlist_free(&suspicion->reasons);
+    vec_free(ranking);
+}
