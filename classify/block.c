@@ -46,22 +46,13 @@ static bool gives_way(const Evidence *head, const Evidence *inner) {
     return !head->rule->keeps_class;
 }
 
-static void add_detail(Evidence *head, Evidence *inner, Matcher *matcher) {
-    if (!strstr(head->message, inner->message))
-        str_set(&head->message, str_format("%s %s", head->message, inner->message));
-    const char *own = evidence_key(head, matcher), *more = evidence_key(inner, matcher);
-    if (!strstr(own, more))
-        str_set(&head->key, str_format("%s%s%s", own, *own ? ": " : "", more));
-    head->detailed = true;
-}
-
 Evidence block_close(Block *block, Matcher *matcher) {
     Evidence whole = block->head, other = block->inner;
     if (other.rule && gives_way(&whole, &other)) {
         whole = block->inner;
         other = block->head;
     } else if (other.rule) {
-        add_detail(&whole, &other, matcher);
+        evidence_add_detail(&whole, &other, matcher);
     }
     /* The line that a header introduces outranks whatever the header would have. */
     if (other.priority > whole.priority)

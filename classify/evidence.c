@@ -103,6 +103,15 @@ const char *evidence_key(Evidence *evidence, Matcher *matcher) {
     return evidence->key;
 }
 
+void evidence_add_detail(Evidence *evidence, Evidence *detail, Matcher *matcher) {
+    if (!strstr(evidence->message, detail->message))
+        str_set(&evidence->message, str_format("%s %s", evidence->message, detail->message));
+    const char *own = evidence_key(evidence, matcher), *more = evidence_key(detail, matcher);
+    if (!strstr(own, more))
+        str_set(&evidence->key, str_format("%s%s%s", own, *own ? ": " : "", more));
+    evidence->detailed = true;
+}
+
 void evidence_add_excerpt(Text *excerpt, Span lines) {
     while (lines.length) {
         Span line = span_next_line(&lines);

@@ -77,9 +77,11 @@ Findings finding_read_again(Rules *rules, const Finding *stored) {
 bool finding_still_holds(Rules *rules, const Finding *stored) {
     if (stored->slow || str_equal(stored->rules_version, rules_version(rules)))
         return true;
-    /* A signal or a time limit is no line of the log, and is signed as it always was. */
+    /* A signal or a time limit is no line of the log. It is signed as it always was, unless the
+     * log's last words are added to it. */
     if (!stored->line)
-        return !finding_is(stored, "unknown") && !finding_is(stored, "test-failure");
+        return !finding_is(stored, "unknown") && !finding_is(stored, "test-failure") &&
+               !strstr(str_or(stored->signature, ""), "SIGABRT");
     Findings findings = finding_read_again(rules, stored);
     bool holds = false;
     vec_each_pointer (finding, &findings)

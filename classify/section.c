@@ -5,6 +5,9 @@
 #include "classify/exit_evidence.h"
 #include "classify/signature.h"
 
+/* In lines: what a program says as it gives up. */
+enum { LONGEST_COMPLAINT = 8 };
+
 static bool has_class(const Evidence *evidence, const char *class) {
     return evidence->rule && evidence->rule->class && str_equal(evidence->rule->class->name, class);
 }
@@ -77,6 +80,19 @@ static Evidence *likeliest_line(Sections *sections) {
     return section->hint.rule ? &section->hint : NULL;
 }
 
+/* A program that aborts has usually just said why, and that tells one abort from another. */
+static void add_reason_for_abort(Sections *sections) {
+    Section *section = &sections->section;
+    Evidence *best = &section->best, *hint = &section->hint;
+    if (best->rule->role != ROLE_SYMPTOM || !hint->rule ||
+        !str_equal(evidence_key(best, sections->matcher), "SIGABRT"))
+        return;
+    size_t count = section->tail_count;
+    size_t last = count ? sections->tail[(count - 1) % TAIL_LINES].number : 0;
+    if (hint->line + LONGEST_COMPLAINT >= last)
+        evidence_add_detail(best, hint, sections->matcher);
+}
+
 static void explain(Finding *finding, const Section *section, const Rule *winner) {
     vec_each (fired, &section->fired) {
         RuleMatch *match = mem_alloc(1, sizeof *match);
@@ -98,6 +114,7 @@ static FailedCase conclude(Sections *sections, const char *test_case) {
                         .tool = section->tool,
                         .building = section->kind == SECTION_EDGE,
                         .guess_category = sections->context->kind == LOG_PASTED};
+    add_reason_for_abort(sections);
     FailedCase failed = {
         finding_from_evidence(&section->best, likeliest_line(sections), &site, sections->matcher),
         section->best.priority};
@@ -245,11 +262,13 @@ static void next_section(Sections *sections, SectionKind kind, const char *name)
 /* A program's standard output is buffered, so its banner may come after what it wrote to standard
  * error as it failed. */
 static bool is_late_banner(const Sections *sections, size_t line) {
-    enum { LONGEST_COMPLAINT = 8 };
     const Section *section = &sections->section;
-    const Rule *cause = section->has_cause ? section->best.rule : NULL;
-    return cause && cause->class->stage == STAGE_RUN && !sections->saw_framework &&
-           (sections->context->kind == LOG_TEST || line - section->best.line <= LONGEST_COMPLAINT);
+    const Evidence *said = section->has_cause ? &section->best : &section->hint;
+    if (!said->rule || section->saw_run || section->cases.count)
+        return false;
+    bool of_a_run = !section->has_cause || said->rule->class->stage == STAGE_RUN;
+    return section->kind == SECTION_TEST || sections->context->kind == LOG_TEST ||
+           (of_a_run && line - said->line <= LONGEST_COMPLAINT);
 }
 
 static void begin_run(Sections *sections, const char *test_case) {

@@ -118,6 +118,25 @@ static void standard_error_may_overtake_a_program_s_banner(void **state) {
                   "test-crash");
 }
 
+static void a_test_s_own_words_come_before_its_verdict_and_the_tally(void **state) {
+    assert_member(*state, "Failed: 2\n[  FAILED  ] gl.mipmap\n", PASTED, "line", "2");
+    assert_member(*state, "1/1 Test #1: wait ....***Failed 0.4 sec\nFAIL: the barrier broke\n",
+                  PASTED, "signature", "test-failure: FAIL: the barrier broke in case wait");
+    assert_member(*state,
+                  "Start 1: a\n1: lanes: error: too few\n1: " BANNER
+                  "1/1 Test #1: a ....***Failed 0.4 sec\n",
+                  PASTED, "line", "2");
+}
+
+static void an_abort_has_the_reason_that_was_given_for_it(void **state) {
+    assert_member(*state, "fatal: no lane 7\n", TEST(.signal = SIGABRT), "signature",
+                  "test-crash: SIGABRT: fatal: no lane N");
+    assert_member(*state, "error: odd\n1\n2\n3\n4\n5\n6\n7\n8\n9\n", TEST(.signal = SIGABRT),
+                  "signature", "test-crash: SIGABRT");
+    assert_member(*state, "error: odd\n", TEST(.signal = SIGSEGV), "signature",
+                  "test-crash: SIGSEGV");
+}
+
 static void a_job_gives_a_finding_for_each_failing_program(void **state) {
     const char *log = PROGRAM("atomic", PASSES, 0) PROGRAM("buffer", BANNER, 139)
         PROGRAM("event", BANNER, 124) PROGRAM("image", BANNER, 139)
@@ -159,6 +178,8 @@ int main(void) {
         cmocka_unit_test(deqp_gives_a_finding_for_each_case_that_did_not_pass),
         cmocka_unit_test(a_log_that_says_that_tests_failed_is_never_clean),
         cmocka_unit_test(standard_error_may_overtake_a_program_s_banner),
+        cmocka_unit_test(a_test_s_own_words_come_before_its_verdict_and_the_tally),
+        cmocka_unit_test(an_abort_has_the_reason_that_was_given_for_it),
         cmocka_unit_test(a_job_gives_a_finding_for_each_failing_program),
         cmocka_unit_test(bare_crashes_of_two_steps_are_two_failures),
         cmocka_unit_test(silent_failures_differ_by_their_exit_status),
