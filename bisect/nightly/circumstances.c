@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "base/path.h"
+#include "base/secrets.h"
 #include "base/str.h"
 #include "bisect/git/repo.h"
 #include "bisect/result/query.h"
@@ -15,11 +16,13 @@ static const Field CIRCUMSTANCES_FIELDS[] = {
     {FIELD(Circumstances, suite_id, TEXT)},
     {FIELD(Circumstances, compiler_id, TEXT)},
     {FIELD(Circumstances, driver_id, TEXT)},
+    {FIELD(Circumstances, driver_version, TEXT)},
     {FIELD(Circumstances, modified, FLAG)},
     {FIELD(Circumstances, compiler, TEXT)},
     {FIELD(Circumstances, compiler_file_id, TEXT)},
     {FIELD(Circumstances, tools, PAIRS)},
     {FIELD(Circumstances, variables, PAIRS)},
+    {FIELD(Circumstances, options, PAIRS)},
     {FIELD(Circumstances, unread, UNREAD)},
 };
 const StructType CIRCUMSTANCES_TYPE = STRUCT_TYPE(Circumstances, CIRCUMSTANCES_FIELDS);
@@ -203,6 +206,40 @@ static void measure_compiler(Circumstances *now, const Result *result) {
     free(named);
 }
 
+/* Paths move with the runner and the compiler, so they do not count. The fingerprint is too short
+ * to give a value away. */
+static char *fingerprint_option(const CacheEntry *entry) {
+    StrList words = {0};
+    Digester digester = {0};
+    strlist_add_split(&words, entry->value, " ;");
+    vec_each (word, &words)
+        if (!strchr(*word, '/'))
+            DIGEST_ADD(&digester, key_text(*word));
+    strlist_free(&words);
+    return str_format("%s=%.4s", entry->name, digester_finish(&digester).hex);
+}
+
+/* Of CMake's own many entries, only a few are commonly set and change what is built. */
+static bool is_an_option(const CacheEntry *entry) {
+    const char *name = entry->name;
+    bool is_setting = str_equal(entry->type, "BOOL") || str_equal(entry->type, "STRING") ||
+                      str_equal(entry->type, "UNINITIALIZED");
+    return is_setting && !secret_is_named(name) &&
+           (!str_starts(name, "CMAKE_") || str_equal(name, "CMAKE_BUILD_TYPE") ||
+            str_ends(name, "_FLAGS") || str_ends(name, "_ARCHITECTURES") ||
+            str_ends(name, "_STANDARD"));
+}
+
+static void measure_options(Circumstances *now, const Result *result) {
+    if (!result->suite || !result->suite->build)
+        return;
+    CmakeCache cache = cache_read(result->suite->build);
+    vec_each (entry, &cache.entries)
+        if (is_an_option(entry))
+            strlist_take(&now->options, fingerprint_option(entry));
+    cache_free(&cache);
+}
+
 Circumstances *circumstances_measure(const RunSubject *subject, const Result *result,
                                      const Result *shareable) {
     Circumstances *now = mem_alloc(1, sizeof *now);
@@ -214,10 +251,12 @@ Circumstances *circumstances_measure(const RunSubject *subject, const Result *re
         return now;
     now->shown->toolchain = str_dup(environment->compiler);
     now->shown->driver = str_dup(environment->driver);
+    now->driver_version = str_dup(environment->driver);
     now->shown->device = str_dup(environment->device);
     strlist_add_all(&now->tools, &environment->tools);
     strlist_add_all(&now->variables, &environment->variables);
     measure_compiler(now, result);
+    measure_options(now, result);
     StrList env = {0};
     strlist_add_all(&env, &subject->suite->env);
     strlist_add_all(&env, &subject->suite->run_env);

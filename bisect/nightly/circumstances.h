@@ -18,9 +18,11 @@ typedef struct {
     /* Fingerprints by content, so that they are equal on every runner. Each is NULL where the thing
      * cannot be seen, as the compiler of a lit suite cannot. */
     char *suite_id, *compiler_id, *driver_id;
-    bool modified;                     /* the suite had changes that were not committed */
+    char *driver_version; /* where a tool tells it; that also shows a driver whose files we miss */
+    bool modified;        /* the suite had changes that were not committed */
     char *compiler, *compiler_file_id; /* its main program, with links resolved, and that file's */
     StrList tools, variables;          /* NAME=VALUE */
+    StrList options;                   /* of CMake, as NAME=FINGERPRINT */
     char *unread;
 } Circumstances;
 

@@ -33,16 +33,28 @@ static StrList changed_names(const StrList *before, const StrList *after, bool s
     return names;
 }
 
+/* An option that only one of the runs has came or went with a commit of the suite. */
+static StrList changed_options(const Circumstances *before, const Circumstances *after) {
+    StrList names = {0};
+    vec_each (option, &after->options)
+        if (!strlist_has(&before->options, *option) && value_in(&before->options, *option))
+            strlist_take(&names, str_slice(*option, strcspn(*option, "=")));
+    return names;
+}
+
 /* A device's listing includes the version of its driver, so it counts only when that stayed. */
 unsigned moves_between(const Circumstances *before, const Circumstances *after) {
-    bool driver = differ(before->driver_id, after->driver_id);
+    bool driver = differ(before->driver_id, after->driver_id) ||
+                  differ(before->driver_version, after->driver_version);
     StrList variables = changed_names(&before->variables, &after->variables, true);
+    StrList options = changed_options(before, after);
     unsigned moves =
         (differ(before->suite_id, after->suite_id) ? MOVED_SUITE : 0) |
         (differ(before->compiler_id, after->compiler_id) ? MOVED_COMPILER : 0) |
         (driver ? MOVED_DRIVER : 0) |
         (!driver && differ(before->shown->device, after->shown->device) ? MOVED_DEVICE : 0) |
-        (variables.count ? MOVED_VARIABLES : 0);
+        (variables.count ? MOVED_VARIABLES : 0) | (options.count ? MOVED_OPTIONS : 0);
+    strlist_free(&options);
     strlist_free(&variables);
     return moves;
 }
@@ -90,4 +102,8 @@ void moves_describe(const Circumstances *before, const Circumstances *after, uns
         strlist_take(sentences, describe("device", old->device, new->device));
     if (moves & MOVED_VARIABLES)
         describe_pairs("variable", &before->variables, &after->variables, true, sentences);
+    StrList options = moves & MOVED_OPTIONS ? changed_options(before, after) : (StrList){0};
+    vec_each (name, &options)
+        strlist_take(sentences, str_format("The CMake option %s changed.", *name));
+    strlist_free(&options);
 }

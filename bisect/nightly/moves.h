@@ -10,6 +10,7 @@ enum {
     MOVED_DRIVER = 4,
     MOVED_DEVICE = 8,
     MOVED_VARIABLES = 16,
+    MOVED_OPTIONS = 32,
 };
 
 /* Only what both runs could see counts. */

@@ -25,6 +25,7 @@ static const Field RUN_FIELDS[] = {
     {FIELD(OverviewRun, command, TEXT)},
     {FIELD(OverviewRun, status, TEXT)},
     {FIELD(OverviewRun, seconds, NUMBER), .always = true},
+    {FIELD(OverviewRun, night, COUNT)},
     {FIELD(OverviewRun, compiler_changed, FLAG)},
     {FIELD(OverviewRun, driver_changed, FLAG)},
     {FIELD(OverviewRun, changes, TEXTS)},
@@ -53,8 +54,9 @@ static void add_runs(Overview *overview, const Series *series) {
         const Circumstances *now = stored->circumstances;
         PastRun *shown = struct_copy(&PAST_RUN_TYPE, now->shown);
         OverviewRun *run = mem_alloc(1, sizeof *run);
-        *run = (OverviewRun){str_dup(series->name), *shown, str_dup(stored->command),
-                             str_dup(stored->status), .seconds = stored->seconds};
+        *run = (OverviewRun){str_dup(series->name),      *shown,
+                             str_dup(stored->command),   str_dup(stored->status),
+                             .seconds = stored->seconds, .night = stored->night + 1};
         free(shown);
         run->compiler_changed = built && moves_between(built, now) & MOVED_COMPILER;
         unsigned at_run_time = ran ? moves_between(ran, now) & (MOVED_DRIVER | MOVED_DEVICE) : 0;
@@ -74,22 +76,21 @@ static Standing standing_of(const Series *series, const uint8_t *timeline, const
         return STANDING_MENDED;
     if (stretch->flaky)
         return STANDING_FLAKY;
-    /* The latest run may have been only one shard of its night. */
-    const char *last_night = series->runs.items[series->runs.count - 1].circumstances->shown->date;
-    const char *seen = series->runs.items[stretch->last_seen].circumstances->shown->date;
-    bool current = stretch->last_seen == series->runs.count - 1 ||
-                   (timeline[series->runs.count - 1] == SEEN_UNTRIED &&
-                    !strncmp(seen, last_night, strlen("2000-01-01")));
+    bool current = stretch->last_seen >= series_latest_nights(series, 1);
     return !current                                        ? STANDING_UNTRIED
            : timeline[stretch->last_seen] == SEEN_EXPECTED ? STANDING_EXPECTED
                                                            : STANDING_FAILING;
 }
 
+/* A night shows the most that any of its shards saw. */
 static char *recent_letters(const Series *series, const uint8_t *timeline) {
-    size_t count = series->runs.count < RECENT_RUNS ? series->runs.count : RECENT_RUNS;
-    char *letters = mem_alloc(count + 1, 1);
-    for (size_t i = 0; i < count; i++)
-        letters[i] = SEEN_LETTERS[timeline[series->runs.count - count + i]];
+    char *letters = mem_alloc(RECENT_NIGHTS + 1, 1);
+    size_t first = series_latest_nights(series, RECENT_NIGHTS);
+    for (size_t run = first, most = 0; run < series->runs.count; run++) {
+        char *letter = &letters[series->runs.items[run].night - series->runs.items[first].night];
+        most = *letter && most > timeline[run] ? most : timeline[run];
+        *letter = SEEN_LETTERS[most];
+    }
     return letters;
 }
 
@@ -187,7 +188,7 @@ Overview *overview_read(Store *store, const char *configuration, double confiden
         STORE_QUERY(store, "SELECT id FROM series WHERE name = coalesce(?, name) ORDER BY name, id",
                     SQL_TEXT(configuration));
     while (store_next(store, rows)) {
-        Series series = series_load(store, row_integer(rows, 0));
+        Series series = series_load(store, row_integer(rows, 0), CASES_RECENT);
         make_name_unique(&series, &names);
         add_runs(overview, &series);
         add_failures(overview, &series, confidence);

@@ -4,9 +4,6 @@
 
 #include "bisect/nightly/series.h"
 
-/* How many of a series' latest runs a failure's `recent` covers. */
-enum { RECENT_RUNS = 60 };
-
 /* In the order in which they are shown. */
 typedef enum {
     STANDING_UNSTATED,
@@ -37,6 +34,7 @@ typedef struct {
     PastRun shown;
     char *command, *status;
     double seconds;
+    size_t night; /* counted from 1; the shards of one run share it */
     bool compiler_changed, driver_changed;
     StrList changes; /* sentences */
 } OverviewRun;

@@ -10,26 +10,32 @@
 EMBED_TEXT(SHARED_STYLE, "bisect/report/page.css");
 EMBED_TEXT(GRID_STYLE, "bisect/nightly/overview.css");
 
-enum { MOST_OF_A_STANDING = 100, MOST_CHANGES = 30, FEW_RUNS = 28 };
+enum { MOST_OF_A_STANDING = 100, MOST_CHANGES = 30, FEW_NIGHTS = 28 };
 
 /* By Seen, so that no cell speaks by its colour alone. */
 static const char *const SYMBOLS[SEEN_COUNT] = {"", "?", "", "s", "&times;", "~", "&times;"};
 static const char *const TONES[STANDING_COUNT] = {NULL, "bad", "doubt", "plain", "quiet", "good"};
+
+/* A column of the grid: one run, or the shards of one. */
+typedef struct {
+    const PastRun *shown;
+    bool compiler_changed, driver_changed;
+    StrList changes;
+} Night;
 
 /* One configuration's section. */
 typedef struct {
     Text *out;
     const OverviewPart *part;
     size_t number;
-    OverviewRun *const *runs; /* those of the grid */
-    size_t run_count;
+    VEC(Night) nights;
     VEC(const OverviewFailure *) failures; /* those that are shown */
 } Sheet;
 
 static void put_dates(const Sheet *sheet) {
     text_add(sheet->out, "<tr><th scope=\"row\"></th>");
-    for (size_t i = 0; i < sheet->run_count; i++) {
-        const PastRun *run = &sheet->runs[i]->shown;
+    vec_each (night, &sheet->nights) {
+        const PastRun *run = night->shown;
         const char *commit = str_or(run->commit, "");
         char *title = str_format("%s %.*s", run->date, short_id_length(commit), commit);
         char *day = str_format("%.*s", DAY_LENGTH, run->date);
@@ -44,10 +50,9 @@ static void put_dates(const Sheet *sheet) {
 static void put_marks(const Sheet *sheet, bool of_compiler) {
     const char *what = of_compiler ? "compiler" : "driver";
     markup_printf(sheet->out, "<tr class=\"%s\"><th scope=\"row\">%s changed</th>", what, what);
-    for (size_t i = 0; i < sheet->run_count; i++) {
-        const OverviewRun *run = sheet->runs[i];
-        char *title = strlist_join(&run->changes, " ");
-        if (of_compiler ? run->compiler_changed : run->driver_changed)
+    vec_each (night, &sheet->nights) {
+        char *title = strlist_join(&night->changes, " ");
+        if (of_compiler ? night->compiler_changed : night->driver_changed)
             markup_printf(sheet->out, "<td title=\"%s\">&#9660;</td>", title);
         else
             text_add(sheet->out, "<td></td>");
@@ -66,7 +71,7 @@ static void put_row(const Sheet *sheet, size_t row) {
     if (starts_standing(sheet, row))
         text_printf(sheet->out,
                     "%s<tr><th scope=\"rowgroup\" colspan=\"%zu\"><span>%s</span></th></tr>\n",
-                    row ? "</tbody><tbody>" : "", sheet->run_count + 1,
+                    row ? "</tbody><tbody>" : "", sheet->nights.count + 1,
                     STANDING_HEADINGS[failure->standing]);
     text_printf(sheet->out, "<tr><th scope=\"row\"><a href=\"#failure-%zu-%zu\"", sheet->number,
                 row);
@@ -83,7 +88,7 @@ static void put_row(const Sheet *sheet, size_t row) {
 
 static void put_grid(const Sheet *sheet) {
     text_printf(sheet->out, "<div class=\"nights%s\" tabindex=\"0\"><table><thead>\n",
-                sheet->run_count <= FEW_RUNS ? " few" : "");
+                sheet->nights.count <= FEW_NIGHTS ? " few" : "");
     put_dates(sheet);
     put_marks(sheet, true);
     put_marks(sheet, false);
@@ -94,8 +99,8 @@ static void put_grid(const Sheet *sheet) {
     for (size_t seen = SEEN_COUNT; seen--;)
         text_printf(sheet->out, "<span><i class=\"s%zu\">%s</i>%s</span> ", seen, SYMBOLS[seen],
                     SEEN_MEANINGS[seen]);
-    if (sheet->run_count < sheet->part->run_count)
-        text_printf(sheet->out, "The grid shows the latest %zu runs.", sheet->run_count);
+    if (sheet->nights.items[0].shown != &sheet->part->runs[0]->shown)
+        text_printf(sheet->out, "The grid shows the latest %zu nights.", sheet->nights.count);
     text_add(sheet->out, "</p>\n");
 }
 
@@ -139,9 +144,25 @@ static void put_changes(const Sheet *sheet) {
         }
 }
 
+static void gather_nights(Sheet *sheet) {
+    OverviewRun *const *runs = sheet->part->runs;
+    size_t count = sheet->part->run_count;
+    for (size_t i = 0; i < count; i++) {
+        if (runs[i]->night + RECENT_NIGHTS <= runs[count - 1]->night)
+            continue;
+        if (!sheet->nights.count || runs[i]->night != runs[i - 1]->night)
+            vec_push(&sheet->nights, (Night){.shown = &runs[i]->shown});
+        Night *night = &sheet->nights.items[sheet->nights.count - 1];
+        night->compiler_changed |= runs[i]->compiler_changed;
+        night->driver_changed |= runs[i]->driver_changed;
+        vec_each (change, &runs[i]->changes)
+            strlist_add_once(&night->changes, *change);
+    }
+}
+
 static void put_part(Text *out, const OverviewPart *part, size_t number) {
-    size_t count = part->run_count < RECENT_RUNS ? part->run_count : RECENT_RUNS;
-    Sheet sheet = {out, part, number, part->runs + part->run_count - count, .run_count = count};
+    Sheet sheet = {out, part, .number = number};
+    gather_nights(&sheet);
     size_t taken[STANDING_COUNT] = {0};
     for (size_t i = 0; i < part->failure_count; i++)
         if (taken[part->failures[i]->standing]++ < MOST_OF_A_STANDING)
@@ -155,6 +176,9 @@ static void put_part(Text *out, const OverviewPart *part, size_t number) {
     put_changes(&sheet);
     text_add(out, "</section>\n");
     free(summary);
+    vec_each (night, &sheet.nights)
+        strlist_free(&night->changes);
+    vec_free(&sheet.nights);
     vec_free(&sheet.failures);
 }
 

@@ -71,7 +71,7 @@ char *overview_text(const Overview *overview) {
         text_add(&out, "No run has been recorded yet.\n");
     for (size_t seen = 0; overview->findings.count && seen < SEEN_COUNT; seen++)
         text_printf(&out, "%s%c %s%s",
-                    seen ? "   " : "\nIn brackets is a mark for each run, oldest first:\n  ",
+                    seen ? "   " : "\nIn brackets is a mark for each night, oldest first:\n  ",
                     SEEN_LETTERS[seen], SEEN_MEANINGS[seen], seen + 1 < SEEN_COUNT ? "" : "\n");
     vec_free(&parts);
     return text_take(&out);

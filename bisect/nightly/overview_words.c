@@ -57,9 +57,15 @@ char *words_for_place(const OverviewFailure *failure) {
 char *words_for_dates(const OverviewFailure *failure) {
     const Finding *finding = &failure->finding;
     Text out = {0};
-    text_printf(&out, "It failed in %zu of %s since %.*s", failure->failures,
-                counted(failure->runs, "run").text, DAY_LENGTH, finding->first_seen->date);
-    if (failure->standing != STANDING_FAILING && failure->standing != STANDING_EXPECTED)
+    if (failure->runs == 1)
+        text_add(&out, "It failed once, on ");
+    else if (failure->failures == failure->runs)
+        text_printf(&out, "It failed in %zu runs in a row from ", failure->runs);
+    else
+        text_printf(&out, "It failed in %zu of %zu runs since ", failure->failures, failure->runs);
+    text_printf(&out, "%.*s", DAY_LENGTH, finding->first_seen->date);
+    if (failure->failures > 1 && failure->standing != STANDING_FAILING &&
+        failure->standing != STANDING_EXPECTED)
         text_printf(&out, ", last on %.*s", DAY_LENGTH, failure->last_seen->date);
     if (finding->last_good)
         text_printf(&out, "; the last good run before that was on %.*s", DAY_LENGTH,

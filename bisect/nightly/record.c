@@ -214,21 +214,18 @@ static bool was_tried(const Recording *recording, const StoredFailure *failure) 
     return tried;
 }
 
-static int64_t describe_failure(Recording *recording, const StoredFailure *known,
-                                const Sighting *sighting) {
+static int64_t describe_failure(Recording *recording, const Sighting *sighting) {
     char *message =
         sighting->message ? str_format("%.*s", LONGEST_MESSAGE, sighting->message) : NULL;
     int64_t id = STORE_EXECUTE(
         recording->store,
-        "INSERT INTO failures (id, series, key, stage, class, message, signature, categories, "
-        "cases) "
-        "VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (id) DO UPDATE SET "
-        "class = coalesce(?5, class), message = coalesce(?6, message), categories = ?8, cases = ?9 "
+        "INSERT INTO failures (series, key, stage, class, message, signature, categories, cases) "
+        "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (series, key) DO UPDATE SET "
+        "class = coalesce(?4, class), message = coalesce(?5, message), categories = ?7, cases = ?8 "
         "RETURNING id",
-        SQL_INTEGER(known ? known->id : 0), SQL_INTEGER(recording->series.id),
-        SQL_TEXT(sighting->key.hex), SQL_TEXT(stage_name(sighting->stage)),
-        SQL_TEXT(sighting->class), SQL_TEXT(message), SQL_TEXT(sighting->signature),
-        SQL_TEXT(sighting->categories), SQL_TEXT(sighting->cases));
+        SQL_INTEGER(recording->series.id), SQL_TEXT(sighting->key.hex),
+        SQL_TEXT(stage_name(sighting->stage)), SQL_TEXT(sighting->class), SQL_TEXT(message),
+        SQL_TEXT(sighting->signature), SQL_TEXT(sighting->categories), SQL_TEXT(sighting->cases));
     free(message);
     return id;
 }
@@ -246,7 +243,7 @@ static void record_spans(Recording *recording) {
         if (span)
             close_span(recording, known);
         STORE_EXECUTE(recording->store, "INSERT INTO spans VALUES (?, ?, NULL, ?)",
-                      SQL_INTEGER(describe_failure(recording, known, sighting)),
+                      SQL_INTEGER(describe_failure(recording, sighting)),
                       SQL_INTEGER(recording->run.id), SQL_INTEGER(sighting->outcome));
     }
 }
@@ -271,12 +268,13 @@ static void refresh_shard_costs(Recording *recording) {
                   SQL_INTEGER(recording->run.id), series);
 }
 
-/* Of the runs before the latest RUNS_KEPT, only the first and the last good run of each lasting
- * failure stay. Returns whether any run was dropped. */
-static bool thin(Store *store, const Series *series, double confidence) {
-    if (series->runs.count <= RUNS_KEPT)
-        return false;
-    bool *kept = mem_alloc(series->runs.count, sizeof *kept), dropped = false;
+/* Of the runs before the latest NIGHTS_KEPT, only the first and the last good run of each lasting
+ * failure stay. */
+static void thin(Store *store, const Series *series, double confidence) {
+    size_t old = series_latest_nights(series, NIGHTS_KEPT);
+    if (!old)
+        return;
+    bool *kept = mem_alloc(series->runs.count, sizeof *kept);
     vec_each_pointer (failure, &series->failures) {
         uint8_t *timeline = open_span(failure) ? timeline_of(series, failure) : NULL;
         Stretch stretch =
@@ -287,24 +285,20 @@ static bool thin(Store *store, const Series *series, double confidence) {
             kept[stretch.last_good] = true;
         free(timeline);
     }
-    for (size_t run = 0; run < series->runs.count - RUNS_KEPT; run++)
-        if (!kept[run]) {
+    for (size_t run = 0; run < old; run++)
+        if (!kept[run])
             STORE_EXECUTE(store, "DELETE FROM runs WHERE id = ?",
                           SQL_INTEGER(series->runs.items[run].id));
-            dropped = true;
-        }
     STORE_EXECUTE(store,
                   "DELETE FROM spans WHERE end_run <= ?2 AND "
                   "failure IN (SELECT id FROM failures WHERE series = ?1) AND NOT EXISTS (SELECT 1 "
                   "FROM runs WHERE series = ?1 AND id >= first_run AND id < end_run)",
-                  SQL_INTEGER(series->id),
-                  SQL_INTEGER(series->runs.items[series->runs.count - RUNS_KEPT].id));
+                  SQL_INTEGER(series->id), SQL_INTEGER(series->runs.items[old].id));
     STORE_EXECUTE(store,
                   "DELETE FROM failures WHERE series = ? AND "
                   "NOT EXISTS (SELECT 1 FROM spans WHERE failure = failures.id)",
                   SQL_INTEGER(series->id));
     free(kept);
-    return dropped;
 }
 
 static void recording_free(Recording *recording) {
@@ -323,17 +317,20 @@ bool record_run(Store *store, const NewRun *run, Series *series, Error *error) {
     STORE_EXECUTE(store, "INSERT OR IGNORE INTO series (key, name) VALUES (?, ?)",
                   SQL_TEXT(run->name->key), SQL_TEXT(run->name->name));
     int64_t id = series_find(store, run->name->key);
-    Recording recording = {store, run->result, .series = series_load(store, id)};
+    Recording recording = {store, run->result, .series = series_load(store, id, CASES_LASTING)};
     gather_sightings(&recording);
     record_categories(&recording);
     insert_run(&recording, run->circumstances);
     record_spans(&recording);
     refresh_shard_costs(&recording);
     recording_free(&recording);
-    *series = series_load(store, id);
-    if (thin(store, series, run->confidence)) {
-        series_free(series);
-        *series = series_load(store, id);
+    if (STORE_EXECUTE(store, "SELECT count(*) FROM runs WHERE series = ?", SQL_INTEGER(id)) >
+        NIGHTS_KEPT) {
+        Series lasting = series_load(store, id, CASES_LASTING);
+        thin(store, &lasting, run->confidence);
+        series_free(&lasting);
     }
+    if (series)
+        *series = series_load(store, id, CASES_ALL);
     return store_end(store, error);
 }

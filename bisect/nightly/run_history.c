@@ -18,7 +18,7 @@ bool run_history_load(RunHistory *history, Store *store, const RunSubject *subje
                       double confidence, Error *error) {
     *history = (RunHistory){store, *subject, confidence, .name = series_name_of(subject)};
     store_begin(store, STORE_READ);
-    history->series = series_load(store, series_find(store, history->name.key));
+    history->series = series_load(store, series_find(store, history->name.key), CASES_ALL);
     gather_costs(history);
     return store_end(store, error);
 }

@@ -48,7 +48,8 @@ CREATE TABLE failures (
     explained_since INTEGER NOT NULL DEFAULT 0,
     explanation TEXT,
     traced INTEGER NOT NULL DEFAULT 0,
-    bundled INTEGER NOT NULL DEFAULT 0
+    bundled INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (series, key)
 );
 
 -- A failure showed in each run from first_run up to, but not including, end_run that tried its

@@ -56,17 +56,44 @@ static Circumstances *row_circumstances(Rows *rows, int column) {
     return read;
 }
 
+/* A shard that never reported must not pull in that of the next night, so the suite has to agree.
+ */
+static bool joins_last_night(const Series *series, const StoredRun *run) {
+    size_t first = series_latest_nights(series, 1);
+    bool joins = run->shard_count > 1 && first < series->runs.count;
+    for (size_t i = first; joins && i < series->runs.count; i++) {
+        const StoredRun *other = &series->runs.items[i];
+        joins = other->shard_count == run->shard_count && other->shard != run->shard &&
+                str_equal(str_or(other->circumstances->shown->commit, ""),
+                          str_or(run->circumstances->shown->commit, ""));
+    }
+    return joins;
+}
+
+size_t series_latest_nights(const Series *series, size_t count) {
+    size_t first = series->runs.count;
+    while (first && series->runs.items[first - 1].night + count >
+                        series->runs.items[series->runs.count - 1].night)
+        first--;
+    return first;
+}
+
 static void load_runs(Store *store, Series *series) {
     Rows *rows =
         STORE_QUERY(store,
-                    "SELECT id, command, status, seconds, circumstances, furthest, progress "
-                    "FROM runs WHERE series = ? ORDER BY id",
+                    "SELECT id, command, status, seconds, circumstances, furthest, progress, "
+                    "shard, shard_count FROM runs WHERE series = ? ORDER BY id",
                     SQL_INTEGER(series->id));
     while (store_next(store, rows)) {
         StoredRun run = {row_integer(rows, 0),       row_word(rows, 1),
                          row_word(rows, 2),          row_real(rows, 3),
                          row_circumstances(rows, 4), .furthest = row_integer(rows, 5) & 3};
         run.progress = row_blob(rows, 6, &run.progress_size);
+        run.shard = (size_t)row_integer(rows, 7);
+        run.shard_count = (size_t)row_integer(rows, 8);
+        if (series->runs.count)
+            run.night =
+                series->runs.items[series->runs.count - 1].night + !joins_last_night(series, &run);
         vec_push(&series->runs, run);
     }
 }
@@ -85,12 +112,16 @@ static void load_categories(Store *store, Series *series) {
     }
 }
 
-static void load_failures(Store *store, Series *series) {
-    Rows *rows = STORE_QUERY(store,
-                             "SELECT id, key, stage, class, message, signature, categories, cases, "
-                             "explained_since, explanation, traced, bundled "
-                             "FROM failures WHERE series = ? ORDER BY id",
-                             SQL_INTEGER(series->id));
+/* The plus keeps SQLite from going by the index of keys, which is in no useful order. */
+static void load_failures(Store *store, Series *series, int64_t cases_since) {
+    Rows *rows =
+        STORE_QUERY(store,
+                    "SELECT id, key, stage, class, message, signature, categories, cases, "
+                    "explained_since, explanation, traced, bundled "
+                    "FROM failures WHERE +series = ? AND (signature IS NOT NULL OR (SELECT "
+                    "end_run IS NULL OR end_run > ? FROM spans WHERE failure = id "
+                    "ORDER BY first_run DESC LIMIT 1)) ORDER BY id",
+                    SQL_INTEGER(series->id), SQL_INTEGER(cases_since));
     while (store_next(store, rows)) {
         char *stage = row_text(rows, 2);
         StoredFailure *failure = mem_alloc(1, sizeof *failure);
@@ -112,20 +143,16 @@ static void load_failures(Store *store, Series *series) {
     }
 }
 
-/* The spans come in the order of the failures, so one pass over both joins them. */
-static void load_spans(Store *store, Series *series) {
+static void load_spans(Store *store, StoredFailure *failure) {
     Rows *rows = STORE_QUERY(store,
-                             "SELECT failure, first_run, coalesce(end_run, ?), outcome FROM spans "
-                             "WHERE failure IN (SELECT id FROM failures WHERE series = ?) "
-                             "ORDER BY failure, first_run",
-                             SQL_INTEGER(STILL_OPEN), SQL_INTEGER(series->id));
-    for (size_t at = 0; store_next(store, rows);) {
-        int64_t failure = row_integer(rows, 0), outcome = row_integer(rows, 3);
-        while (at < series->failures.count && series->failures.items[at]->id < failure)
-            at++;
-        if (at < series->failures.count && outcome >= SEEN_SKIP && outcome < SEEN_COUNT)
-            vec_push(&series->failures.items[at]->spans,
-                     (Span){row_integer(rows, 1), row_integer(rows, 2), (Seen)outcome});
+                             "SELECT first_run, coalesce(end_run, ?), outcome FROM spans "
+                             "WHERE failure = ? ORDER BY first_run",
+                             SQL_INTEGER(STILL_OPEN), SQL_INTEGER(failure->id));
+    while (store_next(store, rows)) {
+        int64_t outcome = row_integer(rows, 2);
+        if (outcome >= SEEN_SKIP && outcome < SEEN_COUNT)
+            vec_push(&failure->spans,
+                     (Span){row_integer(rows, 0), row_integer(rows, 1), (Seen)outcome});
     }
 }
 
@@ -133,14 +160,19 @@ int64_t series_find(Store *store, const char *key) {
     return STORE_EXECUTE(store, "SELECT id FROM series WHERE key = ?", SQL_TEXT(key));
 }
 
-Series series_load(Store *store, int64_t id) {
+Series series_load(Store *store, int64_t id, CasesWanted wanted) {
     Series series = {.id = id};
     Rows *rows = STORE_QUERY(store, "SELECT name FROM series WHERE id = ?", SQL_INTEGER(id));
     series.name = store_next(store, rows) ? row_word(rows, 0) : str_dup("");
     load_runs(store, &series);
     load_categories(store, &series);
-    load_failures(store, &series);
-    load_spans(store, &series);
+    size_t recent = series_latest_nights(&series, RECENT_NIGHTS);
+    load_failures(store, &series,
+                  wanted == CASES_LASTING            ? STILL_OPEN
+                  : wanted == CASES_RECENT && recent ? series.runs.items[recent].id
+                                                     : 0);
+    vec_each_pointer (failure, &series.failures)
+        load_spans(store, failure);
     return series;
 }
 

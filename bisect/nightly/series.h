@@ -31,6 +31,9 @@ typedef struct {
     uint8_t *progress;
     size_t progress_size;
     Reached furthest;
+    size_t shard, shard_count;
+    size_t
+        night; /* counted from 0. The shards of one run share a night; any other run has its own */
 } StoredRun;
 
 typedef struct {
@@ -68,10 +71,21 @@ typedef struct {
     Map category_by_name, failure_by_key;
 } Series;
 
+enum { RECENT_NIGHTS = 60 };
+
+/* Which test cases to load. A large suite's old flakes are most of its history. */
+typedef enum {
+    CASES_ALL,
+    CASES_RECENT,  /* those that did not pass in one of the recent nights */
+    CASES_LASTING, /* those that have not passed since */
+} CasesWanted;
+
 /* Both are called within a transaction. */
 int64_t series_find(Store *store, const char *key);
-Series series_load(Store *store, int64_t id);
+Series series_load(Store *store, int64_t id, CasesWanted wanted);
 void series_free(Series *series);
+/* The index of the first run of the latest `count` nights. */
+size_t series_latest_nights(const Series *series, size_t count);
 
 Reached run_reached(const StoredRun *run, const StoredCategory *category);
 Digest failure_key_of_finding(const Finding *finding);

@@ -10,7 +10,7 @@
 #include "bisect/result/query.h"
 
 /* A suspect beyond the moves: lit and commands call compilers that we cannot see. */
-enum { UNSEEN_TOOLS = MOVED_VARIABLES << 1 };
+enum { UNSEEN_TOOLS = MOVED_OPTIONS << 1 };
 
 static Regression *known_of(const Inquiry *inquiry) {
     return &inquiry->stored->explanation->regression;
@@ -22,7 +22,7 @@ static void name_suspects(Inquiry *inquiry) {
     Regression *known = known_of(inquiry);
     unsigned moves = moves_between(good, bad);
     if (inquiry->finding->stage != STAGE_RUN && inquiry->finding->stage != STAGE_UNKNOWN)
-        moves &= MOVED_SUITE | MOVED_COMPILER;
+        moves &= MOVED_SUITE | MOVED_COMPILER | MOVED_OPTIONS;
     strlist_free(&inquiry->stored->explanation->notes);
     if (known->blame != BLAME_COMPILER) {
         known->blame = BLAME_NOT_ASKED;
@@ -109,9 +109,13 @@ static void probe_old_tool(Task *task, const Run *run, const Inquiries *all, uns
 }
 
 static void explain_doubt(const Inquiry *inquiry) {
-    static const char *const NAMES[] = {"the suite",     "the compiler",
-                                        "the driver",    "the device",
-                                        "the variables", "the tools that the tests call"};
+    static const char *const NAMES[] = {"the suite",
+                                        "the compiler",
+                                        "the driver",
+                                        "the device",
+                                        "the variables",
+                                        "the CMake options",
+                                        "the tools that the tests call"};
     StrList names = {0};
     for (size_t bit = 0; bit < COUNT_OF(NAMES); bit++)
         if (inquiry->suspects >> bit & 1)

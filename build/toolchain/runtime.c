@@ -33,26 +33,31 @@ static StrList split_variable(const StrList *env, const char *name, const char *
     return parts;
 }
 
-/* An .icd file holds the name of a driver's library. */
-static void add_opencl_driver(StrList *paths, const char *file) {
-    char *library = str_ends(file, ".icd") ? file_contents(file, MEGABYTES(1)) : NULL;
-    strlist_add(paths, library ? str_trim(library) : file);
-    free(library);
+/* An .icd file holds the name of a driver's library, which may be left to the loader to find. */
+static void add_opencl_driver(StrList *paths, const char *file, const StrList *loader_folders) {
+    char *text = str_ends(file, ".icd") ? file_contents(file, MEGABYTES(1)) : NULL;
+    char *library = str_dup(text ? str_trim(text) : file);
+    vec_each (folder, loader_folders)
+        if (!strchr(library, '/') && path_exists_in(*folder, library))
+            str_set(&library, path_join(*folder, library));
+    strlist_take(paths, library);
+    free(text);
 }
 
-static void add_opencl_drivers(StrList *paths, const StrList *env) {
+static void add_opencl_drivers(StrList *paths, const StrList *env, const StrList *loader_folders) {
     StrList places = split_variable(env, "OCL_ICD_VENDORS", "/etc/OpenCL/vendors");
     StrList files = split_variable(env, "OCL_ICD_FILENAMES", "");
     vec_each (place, &places) {
         StrList names = folder_list(*place);
         vec_each (name, &names)
-            strlist_take(&files, path_join(*place, *name));
+            if (str_ends(*name, ".icd"))
+                strlist_take(&files, path_join(*place, *name));
         if (!path_is_folder(*place))
             strlist_add(&files, *place);
         strlist_free(&names);
     }
     vec_each (file, &files)
-        add_opencl_driver(paths, *file);
+        add_opencl_driver(paths, *file, loader_folders);
     strlist_free(&files);
     strlist_free(&places);
 }
@@ -81,7 +86,8 @@ RuntimeFiles runtime_files(const Toolchain *toolchain, const StrList *env) {
         add_folder(&files.libraries, *folder, LOADABLE);
     vec_each (folder, &system)
         add_folder(&files.libraries, *folder, DEVICE_LIBRARIES);
-    add_opencl_drivers(&files.drivers, env);
+    strlist_add_all(&folders, &system);
+    add_opencl_drivers(&files.drivers, env, &folders);
     strlist_free(&system);
     strlist_free(&folders);
     return files;

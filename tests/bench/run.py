@@ -7,8 +7,10 @@ import measure  # noqa: F401, puts the tests' helpers on the path
 import builds
 import histories
 import logs
+import nights
 
-BENCHMARKS = [histories.bisect, histories.long_history, builds.story, builds.scale, builds.cluster, logs.classify]
+BENCHMARKS = [histories.bisect, histories.long_history, builds.story, builds.scale, builds.cluster, logs.classify,
+              nights.year]
 
 for benchmark in BENCHMARKS:
     if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:

@@ -23,6 +23,16 @@ class Demo(Case):
     def test_with_ptxas(self):
         self.demo({"atomic": "ptxas-unresolved-extern", "accessor+accessor_legacy": "ptxas-resource-limit"})
 
+    def test_two_nights_end_on_the_commit_and_its_bug_report(self):
+        done = subprocess.run([ROOT / "examples/story/nights", PROGRAM, self.folder], env=self.env,
+                              capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        [found] = self.result("report", status=0)["findings"]
+        self.assertEqual(found["culprit"]["subject"], "atomic: test 64-bit additions")
+        report = (self.folder / found["bundle"] / "ISSUE.md").read_text()
+        self.assertIn(found["commit"], report)
+        self.assertTrue(done.stdout.endswith(report))
+
     def test_without_ptxas(self):
         tools = self.folder / "bin"
         tools.mkdir()

@@ -1,5 +1,6 @@
 """--history and `history`, on prebuilt programs."""
 import json
+import os
 import re
 import sqlite3
 import subprocess
@@ -45,6 +46,27 @@ class Recording(HistoryCase):
         self.assertEqual([re.sub(".*DEVICE=", "", run["configuration"]) for run in self.history()["runs"]],
                          ["cpu", "gpu", "gpu"])
         self.assertNotIn(b"hunter", (self.folder / "history.db").read_bytes())
+
+    def test_the_shards_of_a_night_share_a_column(self):
+        self.program("a")
+        for fails, shards in (0, (1, 2)), (1, (2, 1)), (1, (2, 1)):
+            self.program("b", f"exit {fails}")
+            for shard in shards:
+                self.start("categories", "--binaries=bin", "--history=history.db", f"--shard={shard}/2").communicate()
+        history = self.history()
+        self.assertEqual([run["night"] for run in history["runs"]], [1, 1, 2, 2, 3, 3])
+        self.assertEqual([(each["standing"], each["recent"]) for each in history["findings"]], [("failing", ".XX")])
+        page = self.ctsbisect("history", "--history", "history.db", "--html", "-", status=0).stdout
+        self.assertEqual(page.count('<th scope="col"'), 3)
+
+    def test_a_driver_is_known_by_the_library_that_its_icd_file_names(self):
+        self.program("a")
+        self.write("vendors/a.icd", "gpu-driver\n")
+        for version, stray in ("1", "a"), ("1", "b"), ("2", "b"):
+            self.write("lib/gpu-driver", version)
+            self.write("vendors/README", stray)
+            self.run_once(0, f"--env=OCL_ICD_VENDORS={self.folder}/vendors", f"--env=LD_LIBRARY_PATH={self.folder}/lib")
+        self.assertEqual([run.get("driver_changed", False) for run in self.history()["runs"]], [False, False, True])
 
     def test_eight_jobs_at_once_lose_no_run(self):
         self.program("a", "exit 1")
@@ -136,15 +158,20 @@ class Stored(HistoryCase):
     @needs("chromium")
     def test_the_page_in_a_browser(self):
         self.sql("UPDATE failures SET message = '<script>document.body.remove()</script>' WHERE id = 1")
+        self.sql("WITH RECURSIVE n(i) AS (SELECT 6 UNION SELECT i + 1 FROM n WHERE i < 50) INSERT INTO runs SELECT i, "
+                 "series, command, status, seconds, shard, shard_count, circumstances, progress, furthest "
+                 "FROM n, runs WHERE id = 5")
         page = self.ctsbisect("history", "--history", "history.db", "--html", "-", status=0).stdout
         page = re.sub('<meta http-equiv="Content-Security-Policy"[^>]*>', "", page)
         cells = """<script>
         const look = name => getComputedStyle(document.querySelector(`td.${name}`)).backgroundColor;
+        const right = name => document.querySelector(name).getBoundingClientRect().right;
         document.title = JSON.stringify({...JSON.parse(document.title), cells: ["s2", "s4", "s5"].map(look),
+            latest_in_view: right("tbody td:last-child") <= right(".nights"),
             links: [...document.links].every(link => document.querySelector(link.hash))});
         </script>"""
         for dark, width in ((False, 1200), (True, 500)):
-            done = subprocess.run(["chromium", "--headless", "--no-sandbox", "--disable-gpu",
+            done = subprocess.run(["chromium", "--headless", *["--no-sandbox"] * (os.geteuid() == 0), "--disable-gpu",
                                    "--disable-background-networking",
                                    f"--user-data-dir={self.folder}/profile", f"--window-size={width},900",
                                    f"--blink-settings=preferredColorScheme={int(not dark)}", "--dump-dom",
@@ -153,4 +180,5 @@ class Stored(HistoryCase):
             seen = json.loads(re.search("<title>(.*)</title>", done.stdout)[1])
             self.assertGreater((brightness(seen["ink"]) - brightness(seen["paper"])) * (1 if dark else -1), 150)
             self.assertEqual((seen["overflow"], len(set(seen["cells"])), seen["links"]), (0, 3, True))
+            self.assertTrue(seen["latest_in_view"])
             self.assertRegex(seen["text"], r"compiler changed\s+▼(?s:.*)document.body.remove")

@@ -101,6 +101,16 @@ class Tools(Nights):
         [found] = self.night(1)["findings"]
         self.assertEqual((found["blame"], found["commit"]), ("compiler", None))
 
+    def test_a_compiler_is_not_blamed_for_a_new_option_of_the_build(self):
+        self.day(0, "usm", NEEDS_NEW, 0)
+        words = ("triage", "list", "-B", self.sample.configure(self.folder / "build"), "--history", "history.db")
+        self.result(*words, status=0)
+        self.sample.write_compiler(flags="-DHARMLESS")
+        subprocess.run(["cmake", "-DCMAKE_C_FLAGS=-DNEW", self.folder / "build"], check=True, capture_output=True)
+        [found] = self.result(*words, status=1)["findings"]
+        self.assertEqual(found["blame"], "unknown")
+        self.assertIn("The CMake option CMAKE_C_FLAGS changed.", found["evidence"])
+
     def test_the_old_compiler_or_driver_is_tried_when_both_moved(self):
         self.sample.add("usm", "planted", LOADS_DRIVER)
         self.sample.add("buffer", "planted", test("\n#ifdef NEW\nabort();\n#endif"))

@@ -29,7 +29,8 @@ CREATE TABLE failures (
     explained_since INTEGER NOT NULL DEFAULT 0,
     explanation TEXT,
     traced INTEGER NOT NULL DEFAULT 0,
-    bundled INTEGER NOT NULL DEFAULT 0
+    bundled INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (series, key)
 );
 INSERT INTO "failures" VALUES(1,1,'ce8f5b3f8878be368a15','compile','compile-error','/ci/suite/tests/buffer/map.c:1:34: error: use of undeclared identifier ''map_range''','compile-error: use of undeclared identifier ''map_range''','buffer','',2,'{"commit":"efa56d8a2a565ad085540c4897d94996e8e475de","candidates":["efa56d8a2a565ad085540c4897d94996e8e475de"],"evidence":["The suite moved from 7898b7f0bc88 to efa56d8a2a56.","efa56d8a2a fails with this signature.","Its parent 27fd641efc does not build the failing target at all."],"culprit":{"author":"test <test@example.invalid>","date":"2026-12-30T06:54:19+00:00","subject":"buffer: test mapped ranges","files":["tests/buffer/map.c"]},"blame":"suite","narrowed":true,"bundle":"bugs/buffer-compile-error-b47b7de0","standalone":true}',1,1);
 INSERT INTO "failures" VALUES(2,1,'be24f5fa473786ec66a2','compile','compiler-crash','PLEASE submit a bug report to https://github.com/llvm/llvm-project/issues/ and include the crash backtrace, preprocessed source, and associated run script.','compiler-crash: crashed in clang::Preprocessor::HandlePragmaDirective','atomic','',3,'{"toolchain":"clang version 20.0.2","evidence":["The compiler changed from clang version 20.0.1 to clang version 20.0.2."],"blame":"compiler","narrowed":true,"bundle":"bugs/atomic-compiler-crash-0b2a5d45","standalone":true}',1,1);
