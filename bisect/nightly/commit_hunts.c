@@ -66,7 +66,8 @@ static void conclude(Inquiry *inquiry, const Result *hunted, Blame owner) {
     if (answer && answer->regression.already_at_good == FLAG_TRUE) {
         drop_candidates(inquiry);
         strlist_take(&known->evidence,
-                     str_format("The %s as it was in the last good run fails now too.", whose));
+                     str_format("The %s as it was %s fails now too.", whose,
+                                inquiry->added ? "in an earlier run" : "in the last good run"));
         if (owner == BLAME_SUITE)
             inquiry->suspects &= ~(unsigned)MOVED_SUITE;
     } else if (answer && answer->regression.candidates.count) {
@@ -124,7 +125,8 @@ static const char *good_commit(const Repo *repo, const Inquiry *inquiry, git_oid
     for (size_t run = inquiry->stretch.last_good + 1;
          !found && run-- && !seen_failing(timeline[run]);) {
         const char *commit = series->runs.items[run].circumstances->shown->commit;
-        found = timeline[run] == SEEN_PASS && has_commit(repo, commit, id) ? commit : NULL;
+        bool good = timeline[run] == SEEN_PASS || inquiry->added;
+        found = good && has_commit(repo, commit, id) ? commit : NULL;
     }
     free(timeline);
     return found;

@@ -21,8 +21,9 @@ typedef struct {
     Stretch stretch;
     size_t width;      /* how many categories fail with its signature */
     unsigned suspects; /* the moves that may still have brought it */
-    bool unconfirmed;  /* a hunt could not make it show again */
-    bool postponed;    /* tonight could not finish it, and another night may */
+    bool added;       /* it never passed, and `last_good` is a run that did not list its category */
+    bool unconfirmed; /* a hunt could not make it show again */
+    bool postponed;   /* tonight could not finish it, and another night may */
 } Inquiry;
 
 /* The members of one list have the same request, last good run and first run. */

@@ -125,6 +125,9 @@ static StoredCategory *stored_category(Series *series, const char *name) {
         return category;
     category = mem_alloc(1, sizeof *category);
     *category = (StoredCategory){str_dup(name), series->categories.count, .build_seconds = -1};
+    for (size_t run = series->runs.count; run-- && !category->last_without;)
+        if (series->runs.items[run].furthest != REACHED_NOTHING)
+            category->last_without = series->runs.items[run].id;
     vec_push(&series->categories, category);
     map_put(&series->category_by_name, name, category);
     return category;
@@ -141,13 +144,14 @@ static void record_costs(Recording *recording, StoredCategory *stored, const Cat
                                                                        : stored->test_seconds;
     if (fabs(build - stored->build_seconds) + fabs(test - stored->test_seconds) >
         (build + test) * NOTABLE_CHANGE)
-        STORE_EXECUTE(
-            recording->store,
-            "INSERT INTO categories (series, position, name, build_seconds, test_seconds) "
-            "VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (series, position) "
-            "DO UPDATE SET build_seconds = ?4, test_seconds = ?5",
-            SQL_INTEGER(recording->series.id), SQL_INTEGER(stored->position),
-            SQL_TEXT(stored->name), SQL_REAL(build), SQL_REAL(test));
+        STORE_EXECUTE(recording->store,
+                      "INSERT INTO categories (series, position, name, build_seconds, "
+                      "test_seconds, last_without) "
+                      "VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (series, position) "
+                      "DO UPDATE SET build_seconds = ?4, test_seconds = ?5",
+                      SQL_INTEGER(recording->series.id), SQL_INTEGER(stored->position),
+                      SQL_TEXT(stored->name), SQL_REAL(build), SQL_REAL(test),
+                      SQL_INTEGER(stored->last_without));
 }
 
 static void record_categories(Recording *recording) {
@@ -158,7 +162,7 @@ static void record_categories(Recording *recording) {
         mem_alloc((recording->series.categories.count + result->categories.count) / 4 + 1, 1);
     vec_each_pointer (category, &result->categories) {
         Reached reached = reached_by(recording, category, map_get(&findings, category->name));
-        if (reached == REACHED_NOTHING)
+        if (!category->name)
             continue;
         StoredCategory *stored = stored_category(&recording->series, category->name);
         run->progress[stored->position / 4] |= reached << stored->position % 4 * 2;

@@ -30,6 +30,7 @@ CREATE TABLE categories (
     build_seconds REAL NOT NULL,
     test_seconds REAL NOT NULL,
     shard_seconds REAL NOT NULL DEFAULT 0,
+    last_without INTEGER NOT NULL DEFAULT 0, -- the last run before one listed it, or 0
     PRIMARY KEY (series, position)
 ) WITHOUT ROWID;
 

@@ -99,14 +99,16 @@ static void load_runs(Store *store, Series *series) {
 }
 
 static void load_categories(Store *store, Series *series) {
-    Rows *rows = STORE_QUERY(store,
-                             "SELECT name, build_seconds, test_seconds, shard_seconds "
-                             "FROM categories WHERE series = ? ORDER BY position",
-                             SQL_INTEGER(series->id));
+    Rows *rows =
+        STORE_QUERY(store,
+                    "SELECT name, build_seconds, test_seconds, shard_seconds, last_without "
+                    "FROM categories WHERE series = ? ORDER BY position",
+                    SQL_INTEGER(series->id));
     while (store_next(store, rows)) {
         StoredCategory *category = mem_alloc(1, sizeof *category);
-        *category = (StoredCategory){row_word(rows, 0), series->categories.count, row_real(rows, 1),
-                                     row_real(rows, 2), row_real(rows, 3)};
+        *category =
+            (StoredCategory){row_word(rows, 0), series->categories.count, row_real(rows, 1),
+                             row_real(rows, 2), row_real(rows, 3),        row_integer(rows, 4)};
         vec_push(&series->categories, category);
         map_put(&series->category_by_name, category->name, category);
     }

@@ -40,6 +40,7 @@ typedef struct {
     char *name;
     size_t position;
     double build_seconds, test_seconds, shard_seconds;
+    int64_t last_without; /* the id of the last run before one listed it, or 0 */
 } StoredCategory;
 
 #define STILL_OPEN INT64_MAX

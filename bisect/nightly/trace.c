@@ -32,6 +32,9 @@ static void name_suspects(Inquiry *inquiry) {
     bool prebuilt = suite_kind_is(inquiry->request->result, "binaries");
     inquiry->suspects = moves | (good->suite_id && bad->suite_id ? 0 : MOVED_SUITE) |
                         (prebuilt || (good->compiler_id && bad->compiler_id) ? 0 : UNSEEN_TOOLS);
+    /* Nothing says that it would have passed with the old tools, so only a probe can blame. */
+    if (inquiry->added)
+        inquiry->suspects = MOVED_SUITE | UNSEEN_TOOLS;
 }
 
 typedef bool Filter(const Inquiry *inquiry, unsigned move);
@@ -121,7 +124,9 @@ static void explain_doubt(const Inquiry *inquiry) {
         if (inquiry->suspects >> bit & 1)
             strlist_add(&names, NAMES[bit]);
     char *joined = strlist_join(&names, " or ");
-    if (inquiry->finding->flaky)
+    if (inquiry->added)
+        inquiry_note(inquiry, "No run in the history has seen it pass.");
+    else if (inquiry->finding->flaky)
         inquiry_note(inquiry, "It is flaky, so it may be older than its first sighting.");
     else if (names.count)
         inquiry_note(inquiry, "It came with a change of %s%s.", joined,

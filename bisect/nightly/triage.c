@@ -44,6 +44,24 @@ static size_t width_of(const Cause *cause, const Result *result) {
     return width;
 }
 
+/* A test that fails from its first day has a culprit too, which is the commit that added it. The
+ * run before may be another shard of the same night, so the last one of another commit is taken. */
+static void look_for_addition(Inquiry *inquiry) {
+    const Series *series = &inquiry->request->history->series;
+    const char *commit = inquiry_bad(inquiry)->shown->commit;
+    int64_t without = 0;
+    vec_each (name, &inquiry->stored->categories) {
+        const StoredCategory *category = map_get(&series->category_by_name, *name);
+        without = category && category->last_without > without ? category->last_without : without;
+    }
+    for (size_t run = inquiry->stretch.first_seen; commit && !inquiry->added && run--;) {
+        const StoredRun *earlier = &series->runs.items[run];
+        const char *then = earlier->circumstances->shown->commit;
+        inquiry->added = earlier->id <= without && then && !str_equal(then, commit);
+        inquiry->stretch.last_good = inquiry->added ? run : NO_RUN;
+    }
+}
+
 static void add_inquiries(InquiryList *inquiries, const TriageRequest *request) {
     const RunHistory *history = request->history;
     size_t first = inquiries->count;
@@ -56,6 +74,8 @@ static void add_inquiries(InquiryList *inquiries, const TriageRequest *request) 
                            .stretch = run_history_stretch(history, stored)};
         if (inquiry.stretch.first_seen == NO_RUN)
             continue;
+        if (inquiry.stretch.last_good == NO_RUN)
+            look_for_addition(&inquiry);
         start_inquiry(&inquiry, request->result->findings.items[i]);
         vec_push(inquiries, inquiry);
     }

@@ -68,6 +68,15 @@ class Suite(Nights):
         [found] = self.night(1)["findings"]
         self.assertEqual((found["last_good"]["commit"], found["commit"]), (self.first, planted))
 
+    def test_a_new_category_is_traced_and_one_that_was_only_left_out_is_not(self):
+        self.sample.add("usm", "planted", undeclared("absent"))
+        self.git.commit()
+        self.night(0, "--only=buffer")
+        planted = self.day(1, "queue", CRASH, 1)
+        self.sample.write_compiler(flags="-DHARMLESS")
+        found = {each["categories"][0]: (each.get("blame"), each["commit"]) for each in self.night(1)["findings"]}
+        self.assertEqual(found, {"queue": ("suite", planted), "usm": (None, None)})
+
     def test_a_shallow_clone_gets_a_note_and_a_hunt_once_it_is_deep(self):
         self.night(0)
         planted = self.day(1, "usm", undeclared("absent"), 1)

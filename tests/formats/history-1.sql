@@ -9,12 +9,13 @@ CREATE TABLE categories (
     build_seconds REAL NOT NULL,
     test_seconds REAL NOT NULL,
     shard_seconds REAL NOT NULL DEFAULT 0,
+    last_without INTEGER NOT NULL DEFAULT 0, -- the last run before one listed it, or 0
     PRIMARY KEY (series, position)
 ) WITHOUT ROWID;
-INSERT INTO "categories" VALUES(1,0,'atomic',2.75999999999999967581e-01,0.0,2.75999999999999967581e-01);
-INSERT INTO "categories" VALUES(1,1,'buffer',0.244,0.001,0.245);
-INSERT INTO "categories" VALUES(1,2,'queue',2.2799999999999998046e-01,0.001,2.28999999999999981348e-01);
-INSERT INTO "categories" VALUES(1,3,'usm',0.249,0.006,0.255);
+INSERT INTO "categories" VALUES(1,0,'atomic',2.75999999999999967581e-01,0.0,2.75999999999999967581e-01,0);
+INSERT INTO "categories" VALUES(1,1,'buffer',0.244,0.001,0.245,0);
+INSERT INTO "categories" VALUES(1,2,'queue',2.2799999999999998046e-01,0.001,2.28999999999999981348e-01,0);
+INSERT INTO "categories" VALUES(1,3,'usm',0.249,0.006,0.255,0);
 CREATE TABLE failures (
     id INTEGER PRIMARY KEY,
     series INTEGER NOT NULL REFERENCES series,
