@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 enum { SHORTEST_NAME = 3, TOPIC_LETTERS = 14, MOST_WORDS = 12, MOST_PLACES = 6 };
-static const double STRONG = 4, FAIR = 2, WEAK = 0.7;
+static const double STRONGEST = 10, STRONG = 4, FAIR = 2, WEAK = 0.7;
 static const char IDENTIFIER[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 /* How logs spell a target, and how LLVM's folders and subjects do. */
@@ -29,15 +29,6 @@ char *clue_key(ClueKind kind, const char *text) {
         if (isalnum((unsigned char)text[at]))
             text_add_char(&key, (char)tolower((unsigned char)text[at]));
     return text_take(&key);
-}
-
-const char *last_two_parts(const char *path) {
-    const char *start = path_name(path);
-    if (start > path)
-        start--;
-    while (start > path && start[-1] != '/')
-        start--;
-    return start + (*start == '/');
 }
 
 static void add(Clues *clues, ClueKind kind, const char *text, double odds, const char *role) {
@@ -83,20 +74,33 @@ static void add_function(Clues *clues, const char *qualified, double odds, const
     text_free(&outer);
 }
 
-/* A place is a path, perhaps with a line and a column. An installed header lies in another folder
- * than its source, and a class's header and source share a name, so the name counts on its own. */
+/* A place is a path, perhaps with a line and a column. A class's header and source share a name,
+ * and related files share a folder, so those count on their own. */
 static void add_place(Clues *clues, const char *place, double odds, const char *role) {
     char *path = str_slice(place, strcspn(place, ":"));
-    path_normalise(path);
-    const char *name = path_name(path), *tail = last_two_parts(path);
-    char *stem = str_slice(name, strcspn(name, ".")),
-         *folder = str_slice(tail, (size_t)(name - tail));
-    add(clues, CLUE_FILE, tail, odds, role);
+    if (*path)
+        path_normalise(path);
+    const char *name = path_name(path);
+    char *stem = str_slice(name, strcspn(name, ".")), *folder = path_folder(path);
+    add(clues, CLUE_FILE, path, odds, role);
     add(clues, CLUE_TOPIC, stem, odds / 4, "the name of a file that the failure names");
-    folder[strcspn(folder, "/")] = '\0';
-    add(clues, CLUE_TOPIC, folder, odds / 8, "the folder of a file that the failure names");
+    add(clues, CLUE_TOPIC, path_name(folder), odds / 8,
+        "the folder of a file that the failure names");
     free(folder);
     free(stem);
+    free(path);
+}
+
+static void add_line(Clues *clues, const char *place) {
+    const char *colon = strchr(place, ':');
+    long number = colon ? strtol(colon + 1, NULL, 10) : 0;
+    if (number <= 0)
+        return;
+    char *path = str_slice(place, (size_t)(colon - place));
+    path_normalise(path);
+    char *line = str_format("%s:%ld", path, number);
+    add(clues, CLUE_LINE, line, STRONGEST, "where it failed");
+    free(line);
     free(path);
 }
 
@@ -148,8 +152,8 @@ Clues clues_of(const Finding *finding) {
     add_function(&clues, finding->demangled, STRONG, "the symbol");
     add(&clues, CLUE_NAME, finding->symbol, STRONG, "the symbol");
     add(&clues, CLUE_TOPIC, finding->pass, STRONG, "the pass");
-    if (finding->location)
-        add_place(&clues, finding->location, FAIR, "where it failed");
+    add_line(&clues, str_or(finding->location, ""));
+    add_place(&clues, str_or(finding->location, ""), FAIR, "the file in which it failed");
     for (size_t depth = 0; depth < finding->frames.count; depth++)
         add_function(&clues, finding->frames.items[depth], STRONG / (double)(depth + 2),
                      "a frame of the crash");

@@ -4,7 +4,8 @@
 #include "classify/finding.h"
 
 typedef enum {
-    CLUE_FILE,  /* the last one or two parts of a path, which a commit may change */
+    CLUE_FILE,  /* a path as the log gives it, which a commit may change */
+    CLUE_LINE,  /* a file and a line of it, as in "lib/a.c:12", near which a commit may edit */
     CLUE_NAME,  /* an identifier, which its changed lines or its message may hold */
     CLUE_TOPIC, /* a pass, class or target, after which a file, folder or subject may be named */
 } ClueKind;
@@ -24,5 +25,3 @@ void clues_free(Clues *clues);
 /* What a commit's text is compared with. Topics are spelt in many ways, so their keys drop case,
  * punctuation and endings: "loop-reduce" and LoopReducePass have one key. */
 char *clue_key(ClueKind kind, const char *text) NEVER_NULL;
-/* The path from its last folder on. */
-const char *last_two_parts(const char *path);

@@ -6,22 +6,26 @@
  * read up to a limit, and first for the commits that have a clue already. */
 #include "bisect/regression/suspects.h"
 
+#include <math.h>
+
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/git/changed_lines.h"
+#include "bisect/git/hunks.h"
 #include "bisect/regression/clues.h"
 
 enum { MOST_READ_MB = 1500, MOST_FILES_A_COMMIT = 100, MOST_EXPLAINED = 50, MOST_REASONS = 4 };
 
-typedef enum { IN_PATH, IN_DIFF, IN_MESSAGE } Place;
+typedef enum { IN_PATH, IN_DIFF, IN_MESSAGE, NEAR_LINE } Place;
 
 static const struct {
     const char *words;
     double share;
 } PLACES[] = {[IN_PATH] = {"It changes", 1},
               [IN_DIFF] = {"Its diff holds", 1},
-              [IN_MESSAGE] = {"Its message names", 0.7}};
+              [IN_MESSAGE] = {"Its message names", 0.7},
+              [NEAR_LINE] = {"It edits at or beside", 1}};
 
 typedef struct {
     size_t candidate;
@@ -35,6 +39,8 @@ typedef struct {
     const Range *range;
     Map occurrences; /* from a clue's key to its Occurrences */
     StrList names;   /* the clues that are looked for in text */
+    Map lines;       /* from the text of a CLUE_FILE to a StrList of the CLUE_LINEs in that file */
+    git_tree *failing; /* the files that those lines are of */
     Bitset *with_clues;
     size_t bytes_read;
 } ClueIndex;
@@ -51,14 +57,48 @@ static void free_occurrences(void *occurrences) {
     free(occurrences);
 }
 
-static void look_for(ClueIndex *index, const Clues *clues) {
+static void free_lines(void *lines) {
+    strlist_free(lines);
+    free(lines);
+}
+
+static void look_for_line(ClueIndex *index, const char *line) {
+    char *file = str_slice(line, strcspn(line, ":"));
+    if (!map_get(&index->lines, file))
+        map_put(&index->lines, file, mem_alloc(1, sizeof(StrList)));
+    strlist_add(map_get(&index->lines, file), line);
+    free(file);
+}
+
+static bool is_tracked(const ClueIndex *index, const char *place) {
+    char *path = str_slice(place, strcspn(place, ":"));
+    git_tree_entry *entry = NULL;
+    bool tracked = index->failing && git_tree_entry_bypath(&entry, index->failing, path) == 0;
+    git_tree_entry_free(entry);
+    free(path);
+    return tracked;
+}
+
+/* A log gives a file from wherever its tool ran, so this takes the longest tail that the repository
+ * has. An installed header has none, and is known by its name alone. */
+static char *place_in_repository(const ClueIndex *index, const char *place) {
+    while (strchr(place, '/') && !is_tracked(index, place))
+        place = strchr(place, '/') + 1;
+    return str_dup(place);
+}
+
+static void look_for(ClueIndex *index, Clues *clues) {
     vec_each (clue, clues) {
+        if (clue->kind == CLUE_FILE || clue->kind == CLUE_LINE)
+            str_set(&clue->text, place_in_repository(index, clue->text));
         if (occurrences_of(index, clue->kind, clue->text))
             continue;
         char *key = clue_key(clue->kind, clue->text);
         map_put(&index->occurrences, key, mem_alloc(1, sizeof(Occurrences)));
         if (clue->kind == CLUE_NAME)
             strlist_add(&index->names, clue->text);
+        if (clue->kind == CLUE_LINE)
+            look_for_line(index, clue->text);
         free(key);
     }
 }
@@ -82,6 +122,23 @@ static void note_topics(ClueIndex *index, const char *text, const char *separato
     strlist_free(&parts);
 }
 
+static void note_file(ClueIndex *index, const char *file, const Change *change, size_t candidate) {
+    note(index, CLUE_FILE, file, (Occurrence){candidate, IN_PATH});
+    const StrList *lines = map_get(&index->lines, file);
+    git_tree_entry *entry = NULL;
+    if (!lines || !index->failing || git_oid_is_zero(&change->new_file) ||
+        git_tree_entry_bypath(&entry, index->failing, change->path) != 0)
+        return;
+    Hunks since = hunks_between(index->repo, &change->new_file, git_tree_entry_id(entry)),
+          own = hunks_between(index->repo, &change->old_file, &change->new_file);
+    vec_each_pointer (line, lines)
+        if (hunks_show(&own, hunks_old_line(&since, strtol(strchr(line, ':') + 1, NULL, 10))))
+            note(index, CLUE_LINE, line, (Occurrence){candidate, NEAR_LINE});
+    vec_free(&own);
+    vec_free(&since);
+    git_tree_entry_free(entry);
+}
+
 /* A merge brings what its branch did, and the branch's commits answer for that themselves. */
 static git_commit *read_own_changes(const ClueIndex *index, size_t candidate, ChangeList *changes) {
     const git_oid *id = &index->range->ids[candidate];
@@ -99,8 +156,8 @@ static void read_paths_and_message(ClueIndex *index, size_t candidate, ChangeLis
         return;
     Occurrence in_path = {candidate, IN_PATH}, in_message = {candidate, IN_MESSAGE};
     vec_each (change, changes) {
-        note(index, CLUE_FILE, last_two_parts(change->path), in_path);
-        note(index, CLUE_FILE, path_name(change->path), in_path);
+        note_file(index, change->path, change, candidate);
+        note_file(index, path_name(change->path), change, candidate);
         note_topics(index, change->path, "/.", in_path);
     }
     const char *message = git_commit_message(commit);
@@ -147,16 +204,25 @@ typedef struct {
 
 typedef VEC(Share) Shares;
 
+/* Whoever edited a line last is the likeliest to have broken it, since an earlier break would have
+ * been seen then. */
+static double share_of(const Occurrences *occurrences, const Occurrence *occurrence) {
+    static const double PER_LATER_EDIT = 0.2;
+    double later = (double)(occurrences->items + occurrences->count - occurrence - 1);
+    return PLACES[occurrence->place].share *
+           (occurrence->place == NEAR_LINE ? pow(PER_LATER_EDIT, later) : 1);
+}
+
 static Shares share_out(const ClueIndex *index, const Clues *clues, size_t commit_count) {
     Shares shares = {0};
     vec_each (clue, clues) {
         const Occurrences *occurrences = occurrences_of(index, clue->kind, clue->text);
         double total = 0, weight = clue->odds * (double)commit_count;
         vec_each (occurrence, occurrences)
-            total += PLACES[occurrence->place].share;
+            total += share_of(occurrences, occurrence);
         vec_each (occurrence, occurrences)
-            vec_push(&shares,
-                     (Share){*occurrence, clue, weight * PLACES[occurrence->place].share / total});
+            vec_push(&shares, (Share){*occurrence, clue,
+                                      weight * share_of(occurrences, occurrence) / total});
     }
     return shares;
 }
@@ -175,10 +241,13 @@ static int likeliest_first(const void *left, const void *right) {
     return one->candidate > other->candidate ? -1 : 1;
 }
 
+/* The strongest reason is always given, and the others if they matter beside it. */
 static void explain(Suspicion *suspicion, const Shares *shares) {
+    static const double LEAST_PART = 0.1;
     vec_each (share, shares) {
         if (share->occurrence.candidate != suspicion->candidate ||
-            suspicion->reasons.count == MOST_REASONS)
+            suspicion->reasons.count == MOST_REASONS ||
+            (suspicion->reasons.count && share->weight < LEAST_PART * suspicion->weight))
             continue;
         const Clue *clue = share->clue;
         Place place = share->occurrence.place;
@@ -207,9 +276,13 @@ static Ranking rank(const ClueIndex *index, const Clues *clues, size_t commit_co
     return ranking;
 }
 
-Ranking *suspects_rank(const Repo *repo, const Range *range, const Bitset *commits,
+Ranking *suspects_rank(const Candidates *candidates, const Bitset *commits,
                        const FindingRefs *findings) {
-    ClueIndex index = {repo, range, .with_clues = bitset_new(range->count)};
+    const Range *range = candidates->range;
+    ClueIndex index = {candidates->repo, range, .with_clues = bitset_new(range->count)};
+    if (findings->count)
+        index.failing =
+            repo_tree(index.repo, &range->ids[candidates_failing_end(candidates)], &(Error){0});
     Clues *clues = mem_alloc(findings->count, sizeof *clues);
     Ranking *rankings = mem_alloc(findings->count, sizeof *rankings);
     for (size_t i = 0; i < findings->count; i++) {
@@ -224,6 +297,8 @@ Ranking *suspects_rank(const Repo *repo, const Range *range, const Bitset *commi
     }
     free(clues);
     free(index.with_clues);
+    git_tree_free(index.failing);
+    map_free(&index.lines, free_lines);
     strlist_free(&index.names);
     map_free(&index.occurrences, free_occurrences);
     return rankings;

@@ -1,7 +1,7 @@
 /* Ranks commits by the clues that they share with a failure. */
 #pragma once
 
-#include "bisect/git/range.h"
+#include "bisect/regression/candidates.h"
 #include "bisect/result/query.h"
 
 typedef struct {
@@ -14,6 +14,6 @@ typedef struct {
 typedef VEC(Suspicion) Ranking;
 
 /* Returns a ranking of `commits` for each finding. They are read once for all findings. */
-Ranking *suspects_rank(const Repo *repo, const Range *range, const Bitset *commits,
+Ranking *suspects_rank(const Candidates *candidates, const Bitset *commits,
                        const FindingRefs *findings) NEVER_NULL;
 void ranking_free(Ranking *ranking);

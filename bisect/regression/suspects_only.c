@@ -52,7 +52,7 @@ static Result *rank_findings(const Candidates *candidates, const Findings *given
     result->range->ranked_only = true;
     FindingRefs findings = first_of_each_signature(given);
     Bitset *commits = commits_to_rank(candidates);
-    Ranking *rankings = suspects_rank(candidates->repo, candidates->range, commits, &findings);
+    Ranking *rankings = suspects_rank(candidates, commits, &findings);
     size_t suspects = 0;
     for (size_t i = 0; i < findings.count; i++) {
         Finding *finding = finding_copy(findings.items[i]);

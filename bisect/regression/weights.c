@@ -115,7 +115,7 @@ static void rank_new_failures(Hunt *hunt) {
         free(commits);
     }
     FindingRefs findings = tracked_findings(unranked.items, unranked.count);
-    Ranking *rankings = suspects_rank(candidates->repo, candidates->range, all, &findings);
+    Ranking *rankings = suspects_rank(candidates, all, &findings);
     for (size_t i = 0; i < unranked.count; i++)
         unranked.items[i]->ranking = rankings[i];
     free(rankings);

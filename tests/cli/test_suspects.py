@@ -2,7 +2,7 @@
 from harness import Case
 
 SOURCE = "lib/Target/NVPTX/LowerArgs.cpp"
-ASSERTION = (f"clang: /src/{SOURCE}:9: void copyByValParam(llvm::Function&): "
+ASSERTION = (f"clang: /src/{SOURCE}:99: void copyByValParam(llvm::Function&): "
              "Assertion `Arg.hasByValAttr()' failed.\n")
 FUNCTIONS = ("void other() {{\n    int a = {};\n}}\n\n"
              "void copyByValParam(Function &F) {{\n    first();\n    int b = {};\n}}\n")
@@ -35,6 +35,16 @@ class Suspects(Case):
         self.assertEqual((finding["commit"], finding["candidates"][0]), (None, ids[20]))
         self.assertEqual(set(finding["candidates"]), set(ids[1:]))
         self.assertFalse((self.folder / ".ctsbisect").exists())
+
+    def test_the_last_edit_beside_the_failing_line_comes_first_though_the_line_has_moved(self):
+        lines = [f"int v{number};\n" for number in range(40)]
+        changes = {0: {"a.c": "".join(lines)}}
+        for at, line, text in [(2, 20, "long a;\n"), (4, 21, "long b;\n"), (6, 35, "long c;\n"), (8, 0, "\n" * 11)]:
+            lines[line] = text
+            changes[at] = {"a.c": "".join(lines)}
+        ids = self.line(10, changes)
+        self.write("job.log", "/ci/a.c:33:1: error: expected expression\n")
+        self.assertEqual(self.ranked(ids)["candidates"][:2], [ids[4], ids[2]])
 
     def test_a_demangled_symbol_and_a_pass_are_clues(self):
         ids = self.line(12, {0: {"a.cl": "int atomicXor();\n"}, 4: {"a.cl": ""}, 9: {"lib/LoopUnroll.cpp": "x"}},
