@@ -76,8 +76,9 @@ typedef struct {
 /* What `narrow` found out about a failure. */
 typedef struct {
     OptionalFlag narrowed, standalone;
-    StrList objects, flags;
-    char *filter, *bundle, *reduced;
+    StrList objects, flags, kernels, call_chain;
+    char *filter, *bundle, *reduced, *optimised_source;
+    char *good_toolchain; /* not stored; the one before the first bad one, after such a hunt */
 } Narrowed;
 
 typedef struct {

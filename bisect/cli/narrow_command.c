@@ -46,24 +46,20 @@ static Result *narrow_origins(Task *task, Run *run, void *context) {
     return only;
 }
 
-static bool check_tools_and_folder(const NarrowSettings *options, Error *error) {
-    char *cvise = path_find_program("cvise", NULL);
+static bool check_folder(const NarrowSettings *options, Error *error) {
     StrList names = options->bundle ? folder_list(options->bundle) : (StrList){0};
-    if (options->reduce && !cvise)
-        error_set(EXIT_BAD_INPUT, error, "--reduce needs cvise on PATH (Debian: cvise)");
     if (names.count ||
         (options->bundle && path_exists(options->bundle) && !path_is_folder(options->bundle)))
         error_set(EXIT_BAD_INPUT, error,
                   "--bundle %s is there already; remove it, or name a new folder", options->bundle);
     strlist_free(&names);
-    free(cvise);
     return !error->status;
 }
 
 int narrow_command(const Options *options, Error *error) {
     Origins origins = {0};
     Result *result = NULL;
-    if (check_tools_and_folder(&options->narrow, error) && origins_load(&origins, options, error)) {
+    if (check_folder(&options->narrow, error) && origins_load(&origins, options, error)) {
         const Options *first = origins.count ? &origins.items[0].options : options;
         if (options_check_reports(first, error))
             result = run_session(&first->run, &first->probe, narrow_origins, &origins, error);

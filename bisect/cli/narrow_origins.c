@@ -25,6 +25,25 @@ static void copy_culprit(Regression *to, const Regression *from) {
     }
 }
 
+/* A hunt names a toolchain only after it has seen the one before it to be free of the failure. */
+static char *toolchain_before(const Result *search, const char *first_bad) {
+    const ProbeSummary *bad = NULL;
+    vec_each_pointer (probe, &search->probes)
+        if (first_bad && probe->placed && str_equal(probe->candidate, first_bad))
+            bad = probe;
+    vec_each_pointer (probe, &search->probes)
+        if (bad && probe->placed && probe->position + 1 == bad->position)
+            return str_dup(probe->candidate);
+    return NULL;
+}
+
+static void take_answer(Finding *finding, const Finding *traced, const Result *search) {
+    copy_culprit(&finding->regression, &traced->regression);
+    if (traced->regression.toolchain)
+        str_set(&finding->narrow.good_toolchain,
+                toolchain_before(search, traced->regression.toolchain));
+}
+
 /* Gives each finding the commit or toolchain that the last such search traced its signature to. */
 static void add_culprits(Findings *findings, const char *state, const char *command) {
     Result *search = result_read_last(state, command, &(Error){0});
@@ -33,7 +52,7 @@ static void add_culprits(Findings *findings, const char *state, const char *comm
             vec_each_pointer (finding, findings)
                 if ((traced->regression.commit || traced->regression.toolchain) &&
                     str_equal(traced->signature, finding->signature))
-                    copy_culprit(&finding->regression, &traced->regression);
+                    take_answer(finding, traced, search);
     result_free(search);
 }
 

@@ -163,7 +163,7 @@ const OptionSpec OPTION_TABLE[] = {
     OPTION("bundle", narrow.bundle, FOLDER, "DIR", NARROW | TRIAGE,
            "Write a reproducer and a bug report here", .heading = "Narrowing"),
     OPTION("reduce", narrow.reduce, FLAG, NULL, NARROW | TRIAGE,
-           "Reduce a compiler crash with C-Vise"),
+           "Make the input of the failing tool small"),
 
     OPTION("slurm", run.slurm, OPTIONAL, "ARGS", PROBING,
            "Run probes as Slurm jobs, with these arguments for srun", .carried = true,

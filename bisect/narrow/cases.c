@@ -1,5 +1,6 @@
 /* Runs a Catch2 program on fewer of its cases. At the end it runs all but those at fault: that
  * proves the filter, or shows the next failure, which a hang or a crash had hidden. */
+#include "bisect/narrow/relink.h"
 #include "bisect/narrow/shrink.h"
 #include "build/frameworks/catch2.h"
 #include "build/suites/cmake/single_steps.h"
@@ -49,7 +50,7 @@ static bool link_combined(Task *task, Cases *cases, Narrowing *narrowing) {
     if (!narrowing_prepare(task, narrowing, false))
         return false;
     StrList objects = single_step_objects(suite, narrowing->target, narrowing->units);
-    cases->making = narrow_link_script(narrowing, &objects, &cases->scratch, &cases->path);
+    cases->making = relink_script(narrowing, &objects, &cases->scratch, &cases->path);
     strlist_free(&objects);
     Verdict verdict = narrowing_try(task, narrowing, cases->making, single_step_folder(suite));
     bool linked = verdict.outcome == OUTCOME_PASS;
@@ -127,6 +128,8 @@ static bool narrow_one(Task *task, Cases *cases, Narrowing *narrowing) {
     StrList names = shrink_pick(&cases->cases, fewest);
     strlist_free(known);
     strlist_add_all(known, &names);
+    narrowing->arguments = catch2_selecting(&names);
+    catch2_add_fixed_order(&narrowing->arguments, &cases->session->suite->spec.test_arguments);
     vec_each (name, &names)
         strlist_add_once(&cases->at_fault, *name);
     if (names.count == 1 && finding_is(narrowing->finding, "timeout") && !needed_later)

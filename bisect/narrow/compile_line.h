@@ -1,19 +1,19 @@
 /* A compile command, taken apart. */
 #pragma once
 
-#include "base/strlist.h"
-#include "base/text.h"
+#include "build/suites/suite.h"
 
 typedef struct {
     StrList compiler; /* without a launcher; empty if the command could not be taken apart */
     StrList flags;    /* each as sh text, with its own arguments; none names an output */
-    char *source;
+    char *source;     /* absolute; NULL if the object is not compiled */
 } CompileLine;
 
-/* `source` is absolute, and `folder` is where the command runs. */
-CompileLine compile_line_parse(const char *command, const char *source, const char *folder);
+/* The line that compiles an object of a CMake suite. */
+CompileLine compile_line_of(const Suite *suite, const char *object);
 void compile_line_free(CompileLine *line);
 
-/* The sh text of the compiler with these flags, then `action`, as "-c" or "-E -P". */
-void compile_line_add(Text *script, const CompileLine *line, const StrList *flags,
-                      const char *action, const char *source, const char *output);
+/* The compiler with these flags, then `action`, as "-c" or "-E -P". */
+StrList compile_line_words(const CompileLine *line, const StrList *flags, const char *action,
+                           const char *source, const char *output);
+bool compile_line_is_nvcc(const CompileLine *line);

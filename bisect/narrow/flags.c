@@ -11,12 +11,14 @@ static Verdict try_flags(Task *task, void *self, const Bitset *chosen) {
     Scratch scratch = scratch_new(narrowing->session);
     StrList flags = shrink_pick(&narrowing->line.flags, chosen);
     char *output = path_join(scratch.folder, path_name(narrowing->target));
-    Text script = {0};
-    text_add(&script, scratch.setup);
-    compile_line_add(&script, &narrowing->line, &flags, "-c", narrowing->line.source, output);
+    StrList words =
+        compile_line_words(&narrowing->line, &flags, "-c", narrowing->line.source, output);
+    char *command = strlist_command(&words), *script = str_format("%s%s", scratch.setup, command);
     Verdict verdict =
-        narrowing_try(task, narrowing, script.bytes, single_step_folder(narrowing->session->suite));
-    text_free(&script);
+        narrowing_try(task, narrowing, script, single_step_folder(narrowing->session->suite));
+    free(script);
+    free(command);
+    strlist_free(&words);
     free(output);
     strlist_free(&flags);
     scratch_free(&scratch);
@@ -29,8 +31,17 @@ static void build_object(Task *task, const Probing *probing, void *argument) {
 
 static bool still_shows(Task *task, Narrowing *narrowing) {
     NarrowSession *session = narrowing->session;
+    /* Once an object is built, building it again runs nothing, so a flaky compile is repeated by
+     * its own command. */
     Verdict verdict =
         probe_with(task, session->run, session->suite, build_object, narrowing->target);
+    Bitset *all = bitset_full(narrowing->line.flags.count);
+    for (unsigned left = narrowing_repeats(narrowing) - 1;
+         left && verdict.outcome == OUTCOME_PASS && narrowing->line.compiler.count; left--) {
+        verdict_free(&verdict);
+        verdict = try_flags(task, narrowing, all);
+    }
+    free(all);
     const Finding *observed = narrowing_match(narrowing, &verdict);
     bool shows = observed != NULL;
     if (shows)
@@ -41,27 +52,14 @@ static bool still_shows(Task *task, Narrowing *narrowing) {
     return shows;
 }
 
-static bool blames_compiler(const Narrowing *narrowing) {
-    return finding_is(narrowing->finding, "compiler-crash") ||
-           finding_is(narrowing->finding, "backend-error") ||
-           finding_is(narrowing->finding, "device-tool-error") ||
-           str_starts(narrowing_class(narrowing), "ptxas-");
-}
-
 void narrow_compile(Task *task, Narrowing *narrowing) {
+    narrowing->line = compile_line_of(narrowing->session->suite, narrowing->target);
     if (!still_shows(task, narrowing))
         return;
-    const Suite *suite = narrowing->session->suite;
-    char *source = single_step_source(suite, narrowing->target),
-         *command = single_step_script(suite, narrowing->target);
     narrowing->finding->narrow.narrowed = optional_flag(true);
-    if (source) {
+    if (narrowing->line.source)
         strlist_add(&narrowing->objects, narrowing->target);
-        narrowing->line = compile_line_parse(command, source, single_step_folder(suite));
-    }
-    free(command);
-    free(source);
-    if (!blames_compiler(narrowing))
+    if (!narrowing_blames_tool(narrowing))
         return;
     if (!narrowing->line.compiler.count) {
         narrowing_note(narrowing,
@@ -74,11 +72,7 @@ void narrow_compile(Task *task, Narrowing *narrowing) {
                                 .all_show = true, .probe = try_flags, .self = narrowing});
     if (!fewest)
         return;
-    StrList flags = shrink_pick(&narrowing->line.flags, fewest);
-    strlist_free(&narrowing->line.flags);
-    narrowing->line.flags = flags;
     strlist_free(&narrowing->finding->narrow.flags);
-    strlist_add_all(&narrowing->finding->narrow.flags, &flags);
-    narrowing->flags_searched = true;
+    narrowing->finding->narrow.flags = shrink_pick(&narrowing->line.flags, fewest);
     free(fewest);
 }

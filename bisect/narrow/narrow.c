@@ -1,6 +1,11 @@
-/* Opens the earlier result's suite, and hands each finding to the search that fits it. */
+/* Opens the earlier result's suite, hands each finding to the search that fits it, and then looks
+ * for the cause inside the toolchain. */
 #include "bisect/narrow/narrow.h"
-#include "bisect/narrow/bundle.h"
+#include "bisect/narrow/bundle/bundle.h"
+#include "bisect/narrow/driver/failing_pass.h"
+#include "bisect/narrow/driver/failing_tool.h"
+#include "bisect/narrow/reduce/ptx_search.h"
+#include "bisect/narrow/wrong_code/mixed_objects.h"
 #include "bisect/probe/describe.h"
 #include "build/suites/cmake/single_steps.h"
 
@@ -32,26 +37,97 @@ static void narrow_finding(Task *task, Narrowing *narrowing) {
     }
 }
 
-static void write_bundles(Task *task, NarrowSession *session, const char *root) {
-    for (size_t index = 0; index < session->all.count && !run_halted(task, session->run); index++) {
-        Narrowing *narrowing = session->all.items[index];
-        bool asked = session->settings->bundle || reduce_applies(narrowing);
-        if (!asked || !narrowing_done(narrowing))
-            continue;
-        char *folder = session->all.count == 1
+/* What is made of a narrowed finding. Either may be NULL. */
+typedef struct {
+    ToolCall *call;
+    Bundle *bundle;
+} Reproducer;
+
+static bool is_of_build(const Narrowing *narrowing) {
+    return narrowing_done(narrowing) && narrowing->session->suite->spec.kind == &CMAKE_SUITE;
+}
+
+/* Finding the tool that hangs costs another wait, so that is done only for a bundle. */
+static ToolCall *find_tool(Task *task, Narrowing *narrowing) {
+    const NarrowSettings *settings = narrowing->session->settings;
+    bool hangs =
+        finding_is(narrowing->finding, "timeout") && narrowing->finding->stage != STAGE_RUN;
+    if (!is_of_build(narrowing) ||
+        !(narrowing_blames_tool(narrowing) || (hangs && (settings->bundle || settings->reduce))))
+        return NULL;
+    progress_phase(narrowing->session->run->progress, "finding the tool that fails in %s",
+                   path_name(narrowing->target));
+    ToolCall *call = failing_tool_find(task, narrowing);
+    if (call && call->kind == INPUT_PTX)
+        ptx_name_kernels(task, narrowing, call);
+    else if (call && call->kind == INPUT_LLVM)
+        failing_pass_name(task, narrowing, call);
+    else if (!call && !run_halted(task, narrowing->session->run))
+        narrowing_note(narrowing, "No one tool of the toolchain showed it alone.");
+    return call;
+}
+
+static bool is_reducible(const Narrowing *narrowing, const Reproducer *reproducer) {
+    return narrowing->session->settings->reduce && reproducer->call &&
+           reproducer->call->kind != INPUT_OTHER;
+}
+
+static void make_reproducer(Task *task, Narrowing *narrowing, Reproducer *reproducer,
+                            const char *folder) {
+    const NarrowSession *session = narrowing->session;
+    if (is_of_build(narrowing) && narrowing->arguments.count)
+        narrow_objects_of_cases(task, narrowing);
+    reproducer->call = find_tool(task, narrowing);
+    if (!narrowing_done(narrowing) || run_halted(task, session->run) ||
+        !(session->settings->bundle || is_reducible(narrowing, reproducer)))
+        return;
+    reproducer->bundle = bundle_write(task, narrowing, reproducer->call, folder);
+    bundle_describe(reproducer->bundle);
+}
+
+static void go_deeper(Task *task, Narrowing *narrowing, const Reproducer *reproducer) {
+    if (reproducer->bundle && is_reducible(narrowing, reproducer))
+        bundle_reduce(task, reproducer->bundle, reproducer->call);
+    else if (is_of_build(narrowing) && narrowing->finding->stage == STAGE_RUN)
+        wrong_code_isolate(task, narrowing);
+    if (!reproducer->bundle)
+        return;
+    bundle_compare_with_good(task, reproducer->bundle);
+    bundle_describe(reproducer->bundle);
+}
+
+/* Reductions and the search for wrong code can take any time, so every bundle is written before
+ * the first of them starts. */
+static void look_inside(Task *task, NarrowSession *session, const char *root) {
+    size_t count = session->all.count;
+    Reproducer *reproducers = mem_alloc(count, sizeof *reproducers);
+    bool reducible = false;
+    for (size_t at = 0; at < count && !run_halted(task, session->run); at++) {
+        Narrowing *narrowing = session->all.items[at];
+        char *folder = count == 1
                            ? str_dup(root)
-                           : str_format("%s/%zu-%s", root, index + 1, narrowing_class(narrowing));
-        bundle_write(task, narrowing, folder);
+                           : str_format("%s/%zu-%s", root, at + 1, narrowing_class(narrowing));
+        make_reproducer(task, narrowing, &reproducers[at], folder);
+        reducible |= is_reducible(narrowing, &reproducers[at]);
         free(folder);
     }
+    for (size_t at = 0; at < count; at++) {
+        if (!run_halted(task, session->run))
+            go_deeper(task, session->all.items[at], &reproducers[at]);
+        bundle_free(reproducers[at].bundle);
+        tool_call_free(reproducers[at].call);
+    }
+    if (session->settings->reduce && !reducible && !run_halted(task, session->run))
+        result_add_note(session->result,
+                        "--reduce takes a tool of the toolchain that fails on PTX, LLVM IR, SPIR-V "
+                        "or one source, and there is none here.");
+    free(reproducers);
 }
 
 static void conclude(NarrowSession *session) {
     size_t left = 0;
-    bool reducible = false;
     vec_each (narrowing, &session->all) {
         left += !narrowing_done((*narrowing));
-        reducible |= reduce_applies(*narrowing);
         narrowing_free(*narrowing);
     }
     if (session->all.count && session->result->status != RESULT_INCONCLUSIVE)
@@ -59,10 +135,6 @@ static void conclude(NarrowSession *session) {
     if (left)
         result_set_inconclusive(session->result, "%zu of the %zu failures could not be narrowed",
                                 left, session->all.count);
-    if (session->settings->reduce && !reducible)
-        result_add_note(
-            session->result,
-            "--reduce takes a compiler that fails on one source, and there is none here.");
     vec_free(&session->all);
 }
 
@@ -82,7 +154,7 @@ static Result *narrow_suite(Task *task, Run *run, Suite *suite, const NarrowRequ
                        narrowing->target ? path_name(narrowing->target) : "the suite");
         narrow_finding(task, narrowing);
     }
-    write_bundles(task, &session, request->folder);
+    look_inside(task, &session, request->folder);
     conclude(&session);
     return session.result;
 }

@@ -1,10 +1,12 @@
 /* What every kind of narrowing does with its finding. */
 #include "bisect/narrow/narrowing.h"
 #include "build/suites/cmake/single_steps.h"
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/str.h"
 
 /* A finding without categories is looked for in all of them. */
@@ -34,6 +36,8 @@ void narrowing_free(Narrowing *narrowing) {
     free(narrowing->units);
     free(narrowing->target);
     strlist_free(&narrowing->objects);
+    strlist_free(&narrowing->linked);
+    strlist_free(&narrowing->arguments);
     compile_line_free(&narrowing->line);
     free(narrowing);
 }
@@ -47,18 +51,63 @@ const char *narrowing_class(const Narrowing *narrowing) {
     return class && class_advice(class) ? class : "unknown";
 }
 
-/* A crash whose test case was not known at first has that case added to its signature now. */
-static bool is_same(const Finding *sought, const char *signature) {
-    return str_equal(sought->signature, signature) ||
-           (sought->cause && str_starts(signature, sought->cause) &&
-            str_starts(signature + strlen(sought->cause), " in case "));
+bool narrowing_blames_tool(const Narrowing *narrowing) {
+    const Finding *finding = narrowing->finding;
+    return finding->stage != STAGE_RUN &&
+           (finding_is(finding, "compiler-crash") || finding_is(finding, "backend-error") ||
+            finding_is(finding, "device-tool-error") ||
+            str_starts(narrowing_class(narrowing), "ptxas-"));
+}
+
+/* A rate from a few runs is rough, so the failure is taken to be half as frequent as it seemed. */
+unsigned narrowing_repeats(const Narrowing *narrowing) {
+    static const double MOST_REPEATS = 1000;
+    const Run *run = narrowing->session->run;
+    const FlakeRate *seen = narrowing->finding->flaky;
+    if (!seen || !seen->failures || seen->failures >= seen->runs)
+        return run->probe->flaky ? probe_passes_needed(run) : 1;
+    double rate = (double)seen->failures / (double)seen->runs / 2;
+    double needed = ceil(log(1 - run->probe->confidence) / log(1 - rate));
+    return (unsigned)fmin(MOST_REPEATS, fmax(needed, probe_passes_needed(run)));
+}
+
+size_t narrowing_slots(const Task *task, const Narrowing *narrowing) {
+    return narrowing->session->run->settings->slurm ? 1 : job_slots(task);
+}
+
+Digest narrowing_key(const Narrowing *narrowing, Digest purpose) {
+    const NarrowSession *session = narrowing->session;
+    Digest question = DIGEST(key_text(purpose.hex), key_text(narrowing->finding->signature),
+                             key_text(narrowing->target), key_list(&narrowing->arguments));
+    return probe_key(session->run, session->suite, question.hex,
+                     narrowing->finding->stage == STAGE_RUN);
+}
+
+char *narrowing_source_name(const Narrowing *narrowing, const char *object) {
+    const Suite *suite = narrowing->session->suite;
+    char *source = single_step_source(suite, object);
+    char *name =
+        str_format("%s", source ? str_or(path_below(source, suite->spec.source), source) : object);
+    free(source);
+    return name;
+}
+
+/* A vague failure has its target in its signature only where a probe saw it, and a crash whose test
+ * case was not known at first may have that case in it now. */
+bool narrowing_is(const Narrowing *narrowing, const Finding *observed) {
+    const Finding *sought = narrowing->finding;
+    const char *signature = observed->signature;
+    if (!signature || !sought->cause || !str_starts(signature, sought->cause))
+        return signature && str_equal(sought->signature, signature);
+    const char *rest = signature + strlen(sought->cause);
+    return str_equal(sought->signature, signature) || !*rest || str_starts(rest, " in case ");
 }
 
 const Finding *narrowing_match(const Narrowing *narrowing, const Verdict *verdict) {
     if (verdict->outcome != OUTCOME_FAIL)
         return NULL;
     vec_each_pointer (observed, &verdict->findings)
-        if (observed->signature && is_same(narrowing->finding, observed->signature))
+        if (narrowing_is(narrowing, observed))
             return observed;
     return NULL;
 }

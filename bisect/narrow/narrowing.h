@@ -26,8 +26,11 @@ struct Narrowing {
     Bitset *units;
     char *target;     /* NULL where there is nothing to take apart */
     StrList objects;  /* the fewest that fail, or the one that does not compile */
-    CompileLine line; /* of the object that does not compile, with the fewest flags */
-    bool tried, flags_searched;
+    StrList linked;   /* those, and the categories' other objects that a link of them needs */
+    CompileLine line; /* of the object that does not compile */
+    /* What the program is given beyond the suite's own arguments, to run only the failing cases. */
+    StrList arguments;
+    bool tried;
 };
 
 /* Adds a copy of the finding to the session's result, and to its work. */
@@ -37,6 +40,17 @@ void narrowing_free(Narrowing *narrowing);
 bool narrowing_done(const Narrowing *narrowing);
 /* The finding's class. A stored result may name any, so one that we do not know is "unknown". */
 const char *narrowing_class(const Narrowing *narrowing) NEVER_NULL;
+/* Whether a compiler, an assembler or a linker is at fault, and not what it was given. */
+bool narrowing_blames_tool(const Narrowing *narrowing);
+/* How often something must pass to count as passing. It is 1 unless the failure may be flaky. */
+unsigned narrowing_repeats(const Narrowing *narrowing);
+/* How many processes one job of ours may run side by side. */
+size_t narrowing_slots(const Task *task, const Narrowing *narrowing);
+/* The journal's key for one search on this failure. */
+Digest narrowing_key(const Narrowing *narrowing, Digest purpose);
+/* An object's source as results name it, or else the object. */
+char *narrowing_source_name(const Narrowing *narrowing, const char *object) NEVER_NULL;
+bool narrowing_is(const Narrowing *narrowing, const Finding *observed);
 /* The finding of the verdict that is this failure, or NULL. */
 const Finding *narrowing_match(const Narrowing *narrowing, const Verdict *verdict);
 /* Takes the message, the log and the reproducer from a later observation of the same failure. */
@@ -56,12 +70,10 @@ typedef struct {
 Scratch scratch_new(NarrowSession *session);
 void scratch_free(Scratch *scratch);
 
-/* Each of these three marks the finding as narrowed if it gets to a minimal set. */
+/* Each of these marks the finding as narrowed if it gets to a minimal set. */
 void narrow_compile(Task *task, Narrowing *narrowing);
 void narrow_objects(Task *task, Narrowing *narrowing);
+/* For a finding whose cases are known, finds the objects that they need. */
+void narrow_objects_of_cases(Task *task, Narrowing *narrowing);
 /* Narrows all findings of the same program. False if it is no Catch2 program. */
 bool narrow_cases(Task *task, Narrowing *narrowing);
-
-/* The script that links the finding's target from these of its objects, into the scratch folder. */
-char *narrow_link_script(const Narrowing *narrowing, const StrList *objects, const Scratch *scratch,
-                         char **program) NEVER_NULL;

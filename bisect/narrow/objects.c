@@ -1,98 +1,116 @@
-/* Relinks a program from fewer of its categories' objects. That narrows a failed link, and the run
- * of a program that cannot be told which cases to run. */
-#include "bisect/narrow/shrink.h"
-#include "build/suites/cmake/single_steps.h"
-#include "build/suites/program.h"
-
+/* Relinks a program from fewer of its categories' objects. That narrows a failed link or run. */
+#include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "bisect/narrow/relink.h"
+#include "bisect/narrow/shrink.h"
+#include "bisect/narrow/symbols.h"
+#include "build/suites/cmake/single_steps.h"
 
 typedef struct {
     Narrowing *narrowing;
     StrList objects;
+    SymbolTable *symbols;
 } Relinks;
 
-char *narrow_link_script(const Narrowing *narrowing, const StrList *objects, const Scratch *scratch,
-                         char **program) {
-    const Suite *suite = narrowing->session->suite;
-    StrList all = single_step_with_shared(suite, narrowing->target, objects);
-    *program = path_join(scratch->folder, path_name(narrowing->target));
-    char *link = single_step_link_script(suite, narrowing->target, &all, *program),
-         *folder = str_shell_word(single_step_folder(suite));
-    char *script = str_format("(cd %s\n%s%s\n) || exit\n", folder, scratch->setup, link);
-    free(folder);
-    free(link);
+/* The objects without which there is no program to run, such as that of main, are not searched. */
+static Relinks relinks_new(Task *task, Narrowing *narrowing) {
+    StrList all =
+        single_step_objects(narrowing->session->suite, narrowing->target, narrowing->units);
+    Relinks relinks = {narrowing, .symbols = symbols_read(task, narrowing, &all)};
+    StrList always = symbols_needed(relinks.symbols, &(StrList){0});
+    vec_each_pointer (object, &all)
+        if (narrowing->finding->stage != STAGE_RUN || !strlist_has(&always, object))
+            strlist_add(&relinks.objects, object);
+    strlist_free(&always);
     strlist_free(&all);
-    return script;
+    return relinks;
 }
 
-static void run_program(Task *task, const Probing *probing, void *argument) {
-    Step step;
-    program_run(task, probing, &(DeviceCheck){.found = true}, argument, &step);
+static void relinks_free(Relinks *relinks) {
+    symbols_free(relinks->symbols);
+    strlist_free(&relinks->objects);
+}
+
+/* A program can run only if it is whole, so it also gets the objects that define what it uses. */
+static StrList objects_of(const Relinks *relinks, const Bitset *chosen) {
+    StrList picked = shrink_pick(&relinks->objects, chosen);
+    if (relinks->narrowing->finding->stage != STAGE_RUN)
+        return picked;
+    StrList needed = symbols_needed(relinks->symbols, &picked);
+    strlist_free(&picked);
+    return needed;
 }
 
 static Verdict try_objects(Task *task, void *self, const Bitset *chosen) {
     const Relinks *relinks = self;
     Narrowing *narrowing = relinks->narrowing;
-    NarrowSession *session = narrowing->session;
-    Scratch scratch = scratch_new(session);
-    StrList objects = shrink_pick(&relinks->objects, chosen);
-    char *path, *script = narrow_link_script(narrowing, &objects, &scratch, &path);
-    Verdict verdict = narrowing_try(task, narrowing, script, single_step_folder(session->suite));
-    if (verdict.outcome == OUTCOME_PASS && narrowing->finding->stage == STAGE_RUN) {
-        verdict_free(&verdict);
-        Program program = {NO_UNIT, narrowing->target, path,
-                           single_step_program_folder(session->suite, narrowing->target),
-                           .making = script};
-        verdict = probe_with(task, session->run, session->suite, run_program, &program);
-    }
-    free(script);
-    free(path);
-    strlist_free(&objects);
-    scratch_free(&scratch);
+    StrList own = objects_of(relinks, chosen);
+    StrList all = single_step_with_shared(narrowing->session->suite, narrowing->target, &own);
+    Verdict verdict = relink_probe(task, narrowing, &all);
+    strlist_free(&all);
+    strlist_free(&own);
     return verdict;
 }
 
-static Bitset *named_in_log(const Relinks *relinks) {
-    const char *log = relinks->narrowing->finding->excerpt;
-    Bitset *named = bitset_new(relinks->objects.count);
-    for (size_t index = 0; log && index < relinks->objects.count; index++)
-        if (strstr(log, relinks->objects.items[index]))
-            bitset_add(named, index);
-    return named;
+static bool is_suspect(const Narrowing *narrowing, const char *object) {
+    const Finding *finding = narrowing->finding;
+    char *path = path_join(single_step_folder(narrowing->session->suite), object);
+    bool suspect =
+        (finding->excerpt && strstr(finding->excerpt, object)) ||
+        (finding->stage == STAGE_LINK && finding->symbol && file_mentions(path, finding->symbol));
+    vec_each_pointer (name, &finding->cases)
+        suspect = suspect || file_mentions(path, name);
+    free(path);
+    return suspect;
 }
 
-static void set_sources(Narrowing *narrowing) {
-    const Suite *suite = narrowing->session->suite;
+/* The objects that the log names, or that hold the name of its symbol or of a failing case. */
+static Bitset *suspects(const Relinks *relinks) {
+    Bitset *found = bitset_new(relinks->objects.count);
+    for (size_t index = 0; index < relinks->objects.count; index++)
+        if (is_suspect(relinks->narrowing, relinks->objects.items[index]))
+            bitset_add(found, index);
+    return found;
+}
+
+static void take_objects(const Relinks *relinks, const Bitset *fewest) {
+    Narrowing *narrowing = relinks->narrowing;
     Finding *finding = narrowing->finding;
+    narrowing->objects = objects_of(relinks, fewest);
+    narrowing->linked = symbols_needed(relinks->symbols, &narrowing->objects);
     strlist_free(&finding->sources);
-    vec_each (object, &narrowing->objects) {
-        char *source = single_step_source(suite, *object);
-        const char *below = source ? path_below(source, suite->spec.source) : *object;
-        strlist_add(&finding->sources, below ? below : source);
-        free(source);
-    }
+    vec_each (object, &narrowing->objects)
+        strlist_take(&finding->sources, narrowing_source_name(narrowing, *object));
     strlist_free(&finding->narrow.objects);
     strlist_add_all(&finding->narrow.objects, &narrowing->objects);
     if (!narrowing->objects.count)
         narrowing_note(narrowing, "It shows with the shared objects alone.");
 }
 
-void narrow_objects(Task *task, Narrowing *narrowing) {
+static void search(Task *task, Narrowing *narrowing, bool of_cases) {
     if (!narrowing_prepare(task, narrowing, false))
         return;
-    Relinks relinks = {narrowing, single_step_objects(narrowing->session->suite, narrowing->target,
-                                                      narrowing->units)};
-    Bitset *hint = named_in_log(&relinks);
+    Relinks relinks = relinks_new(task, narrowing);
+    Bitset *hint = suspects(&relinks);
+    ShrinkProblem problem = {
+        "objects",       &relinks.objects, hint, .may_be_empty = true, .probe = try_objects,
+        .self = &relinks};
     Bitset *fewest =
-        shrink(task, narrowing,
-               &(ShrinkProblem){"objects", &relinks.objects, hint, .may_be_empty = true,
-                                .probe = try_objects, .self = &relinks});
-    if (fewest) {
-        narrowing->objects = shrink_pick(&relinks.objects, fewest);
-        set_sources(narrowing);
-    }
+        of_cases ? shrink_aside(task, narrowing, &problem) : shrink(task, narrowing, &problem);
+    if (fewest)
+        take_objects(&relinks, fewest);
+    else
+        narrowing->linked = symbols_needed(relinks.symbols, &relinks.objects);
     free(fewest);
     free(hint);
-    strlist_free(&relinks.objects);
+    relinks_free(&relinks);
+}
+
+void narrow_objects(Task *task, Narrowing *narrowing) {
+    search(task, narrowing, false);
+}
+
+void narrow_objects_of_cases(Task *task, Narrowing *narrowing) {
+    search(task, narrowing, true);
 }

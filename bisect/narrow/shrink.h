@@ -17,5 +17,7 @@ typedef struct {
  * their log and reproducer, and is marked as narrowed. NULL if the run was halted, or if the
  * failure does not show any more, which the finding then says. */
 Bitset *shrink(Task *task, Narrowing *narrowing, const ShrinkProblem *problem);
+/* The same search for a question on the side, which leaves the finding as it is. */
+Bitset *shrink_aside(Task *task, Narrowing *narrowing, const ShrinkProblem *problem);
 
 StrList shrink_pick(const StrList *parts, const Bitset *chosen);

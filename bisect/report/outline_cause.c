@@ -254,6 +254,9 @@ static void add_excerpt(Section *section, const Finding *finding, const Detail *
 }
 
 static void add_commands(Section *section, const Cause *cause, size_t most) {
+    add_member(section, cause, MEMBER(narrow.kernels, "kernels", BLOCK_LITERALS), most);
+    add_member(section, cause, MEMBER(narrow.call_chain, "call chain", BLOCK_LITERALS), most);
+    add_member(section, cause, MEMBER(narrow.optimised_source, "optimised", BLOCK_LITERALS), most);
     add_member(section, cause, MEMBER(narrow.flags, "flags", BLOCK_NAMES), most);
     add_member(section, cause, MEMBER(narrow.bundle, "bundle", BLOCK_LITERALS), most);
     add_member(section, cause, MEMBER(narrow.reduced, "reduced", BLOCK_LITERALS), most);

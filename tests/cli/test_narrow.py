@@ -53,7 +53,9 @@ class Builds(Narrowing):
             self.suite.add("usm", f"part{number}", test({2: "if (poisoned) abort();", 6: "poisoned = 1;"}.get(number, "")))
         self.categories("--run")
         finding, = self.narrow("--bundle", "bug")
-        self.assertEqual((finding["sources"], finding["standalone"]), (["tests/usm/part2.c", "tests/usm/part6.c"], False))
+        self.assertEqual((finding["sources"], finding["standalone"]), (["tests/usm/part2.c", "tests/usm/part6.c"], True))
+        shutil.rmtree(self.suite.source)
+        shutil.rmtree(self.folder / ".ctsbisect")
         self.assertEqual(subprocess.run([self.folder / "bug/reproduce.sh"], capture_output=True).returncode, 134)
 
     def test_a_crash_keeps_the_flags_that_it_needs(self):
@@ -108,7 +110,7 @@ class Story(Narrowing):
         subprocess.run([ROOT / "examples/story/demo", PROGRAM, self.folder], check=True, capture_output=True)
         finding, = self.narrow("accessor", "--bundle", "bug")
         self.assertEqual(finding["sources"], ["tests/accessor/accessor.cpp", "tests/accessor_legacy/accessor_legacy.cpp"])
-        self.assertEqual(len(list(self.folder.glob("bug/*accessor*.cpp"))), 2)
+        self.assertEqual(len(list(self.folder.glob("bug/suite/**/*accessor*.cpp"))), 2)
         done = subprocess.run(["ptxas", "-arch=sm_75", "bug/device.ptx"], cwd=self.folder, capture_output=True, text=True)
         self.assertIn("too much global constant data", done.stderr)
         self.assertIn("too much global constant data", self.run_elsewhere(self.folder / "bug/reproduce.sh"))

@@ -28,8 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         abort();
     for (size_t stride = 0; module && stride < 4; stride++) {
         write_subset(module, stride);
-        Bitset *targets = stride ? ptx_items_at_line(module, stride * 3 + size % 16)
-                                 : ptx_items_named(module, "lost");
+        Bitset *targets = stride ? ptx_definitions(module) : ptx_items_named(module, "lost");
         PtxCallers callers = ptx_callers(module, targets);
         if (!callers.kernels.count != !callers.chain.count)
             abort();

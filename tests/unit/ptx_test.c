@@ -35,8 +35,7 @@ static void assert_callers(const PtxModule *module, Bitset *targets, const char 
 static void a_chain_passes_through_a_table_but_no_opcode_or_local_name(void **state) {
     assert_callers(*state, ptx_items_named(*state, "lost"), "indirect", "indirect table add lost");
     assert_callers(*state, ptx_items_named(*state, "unused"), "", "");
-    assert_callers(*state, ptx_items_at_line(*state, 20), "indirect", "indirect table add");
-    assert_callers(*state, ptx_items_at_line(*state, 42), "innocent", "innocent");
+    assert_callers(*state, ptx_items_named(*state, "innocent"), "innocent", "innocent");
 }
 
 /* Chooses the kernel, and the statements that hold any of the words. */

@@ -13,18 +13,6 @@ Bitset *ptx_items_named(const PtxModule *module, const char *name) {
     return named;
 }
 
-Bitset *ptx_items_at_line(const PtxModule *module, size_t line) {
-    Bitset *found = bitset_new(module->items.count);
-    const char *start = line ? module->text : NULL;
-    while (start && --line)
-        start = strchr(start, '\n') ? strchr(start, '\n') + 1 : NULL;
-    const char *end = start ? strchrnul(start, '\n') : NULL;
-    vec_each (item, &module->items)
-        if (start && item->end > start && item->start < end)
-            bitset_add(found, item->owner);
-    return found;
-}
-
 /* For each top-level item, those that use it. */
 static Indices *users_of_each(const PtxModule *module) {
     Indices *users = mem_alloc(module->items.count, sizeof *users);

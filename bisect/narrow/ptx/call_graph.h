@@ -5,8 +5,6 @@
 
 /* The top-level items of this name. */
 Bitset *ptx_items_named(const PtxModule *module, const char *name) NEVER_NULL;
-/* The top-level item that holds this line of the text, which counts from 1. It may be none. */
-Bitset *ptx_items_at_line(const PtxModule *module, size_t line) NEVER_NULL;
 
 typedef struct {
     StrList kernels; /* in the order of the module */

@@ -1,0 +1,13 @@
+/* Links a finding's target from other objects, outside the build, and runs it if it is a test. */
+#pragma once
+
+#include "bisect/narrow/narrowing.h"
+
+/* The script that links it into the scratch folder, from these of the categories' objects and all
+ * shared ones. */
+char *relink_script(const Narrowing *narrowing, const StrList *own, const Scratch *scratch,
+                    char **program) NEVER_NULL;
+/* Here and below, `objects` are all that are linked. */
+Verdict relink_probe(Task *task, Narrowing *narrowing, const StrList *objects);
+/* FAIL if the finding's own failure shows, and UNKNOWN if another does. */
+Outcome relink_outcome(Task *task, Narrowing *narrowing, const StrList *objects);
