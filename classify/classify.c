@@ -109,6 +109,15 @@ static bool try_rules(Scan *scan, const Line *line) {
     return index < candidates->size;
 }
 
+/* The built-in rules take such a line for text whatever else it holds, so it need not be searched. */
+static bool only_names_an_object(const Scan *scan, Span progress) {
+    static const char WORD[] = "] Building ";
+    const char *at = memchr(progress.bytes, ']', progress.length);
+    return !scan->rules->files.count &&
+           (size_t)(progress.bytes + progress.length - at) >= strlen(WORD) &&
+           memcmp(at, WORD, strlen(WORD)) == 0;
+}
+
 static void read_line(Scan *scan, const Line *line) {
     if (block_is_open(&scan->block)) {
         if (scan->block.head.rule->role != ROLE_TEXT)
@@ -119,6 +128,8 @@ static void read_line(Scan *scan, const Line *line) {
         bool progress = is_progress(line->text);
         if (progress)
             sections_progress(job_log_sections(&scan->log));
+        if (progress && only_names_an_object(scan, line->text))
+            return;
         if (!try_rules(scan, line) && !progress)
             sections_note_unmatched(job_log_sections(&scan->log), line);
     }

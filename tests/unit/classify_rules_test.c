@@ -83,6 +83,30 @@ static void every_class_has_a_rule_and_advice(void **state) {
     assert_false(class_blames_machine("timeout"));
 }
 
+static void a_keyword_is_found_at_any_place_in_a_line(void **state) {
+    (void)state;
+    const char *const keywords[] = {"fail", "fatal", "No Space", "out\n"};
+    KeywordIndex *index = keyword_index_new();
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        keyword_index_add(index, keywords[i], i);
+    const char *const words[] = {"FAIL", "fatal", "no space", "out", "fai", "atal"};
+    Bitset *found = bitset_new(COUNT_OF(keywords));
+    for (size_t word = 0; word < COUNT_OF(words); word++)
+        for (int before = 0; before < 4; before++)
+            for (int after = 0; after < 4; after++) {
+                char *line = str_format("%.*s%s%.*s", before, "\xFF_X", words[word], after, "-:0");
+                char *ended = str_format("%s\n", line);
+                bitset_clear(found);
+                keyword_index_scan(index, span_of(line), found);
+                for (size_t i = 0; i < COUNT_OF(keywords); i++)
+                    assert_int_equal(bitset_has(found, i), strcasestr(ended, keywords[i]) != NULL);
+                free(ended);
+                free(line);
+            }
+    free(found);
+    keyword_index_free(index);
+}
+
 static void add_repeated(Text *log, const char *piece, size_t length) {
     for (size_t total = 0; length && total < LONGEST_LINE; total += length)
         text_add_bytes(log, piece, length);
@@ -110,6 +134,7 @@ int main(void) {
         cmocka_unit_test(a_rule_with_a_class_wins_its_example),
         cmocka_unit_test(a_rule_without_a_class_fires_and_finds_nothing),
         cmocka_unit_test(every_class_has_a_rule_and_advice),
+        cmocka_unit_test(a_keyword_is_found_at_any_place_in_a_line),
         cmocka_unit_test(no_long_line_exhausts_a_pattern),
     };
     return cmocka_run_group_tests(tests, classifying_setup, classifying_teardown);
