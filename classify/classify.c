@@ -109,7 +109,8 @@ static bool try_rules(Scan *scan, const Line *line) {
     return index < candidates->size;
 }
 
-/* The built-in rules take such a line for text whatever else it holds, so it need not be searched. */
+/* The built-in rules take such a line for text whatever else it holds, so it need not be searched.
+ */
 static bool only_names_an_object(const Scan *scan, Span progress) {
     static const char WORD[] = "] Building ";
     const char *at = memchr(progress.bytes, ']', progress.length);
