@@ -108,6 +108,20 @@ static void a_log_that_says_that_tests_failed_is_never_clean(void **state) {
     assert_member(*state, "0 tests failed\n  Failed:        0/12 (0.0%)\n", PASTED, "class", "");
 }
 
+static void words_of_failure_in_a_passing_run_are_none(void **state) {
+    const char *const passed[] = {"CUDA error: no error\n",
+                                  "Max error: 0.001, expected 0.5, computed 0.5\n",
+                                  "Got expected error CL_INVALID_VALUE\n",
+                                  "Test      Passed    Failed\n",
+                                  "checking for lanes... failed\n",
+                                  "1/3 usm / copy   EXPECTEDFAIL   0.1s\n",
+                                  "# FAIL:  0\n",
+                                  "TIMEOUT: 1500\n",
+                                  "Installing a SIGSEGV handler\n"};
+    for (size_t i = 0; i < COUNT_OF(passed); i++)
+        assert_member(*state, passed[i], PASTED, "class", "");
+}
+
 static void standard_error_may_overtake_a_program_s_banner(void **state) {
     const char *log = "t: a.cpp:3: void f(): Assertion `n' failed.\n" BANNER CASE(
         "one") "a.cpp:3: FAILED:\ndue to a fatal error condition:\n  SIGABRT - Abort\n\n";
@@ -177,6 +191,7 @@ int main(void) {
         cmocka_unit_test(a_refused_call_is_its_test_s_failure),
         cmocka_unit_test(deqp_gives_a_finding_for_each_case_that_did_not_pass),
         cmocka_unit_test(a_log_that_says_that_tests_failed_is_never_clean),
+        cmocka_unit_test(words_of_failure_in_a_passing_run_are_none),
         cmocka_unit_test(standard_error_may_overtake_a_program_s_banner),
         cmocka_unit_test(a_test_s_own_words_come_before_its_verdict_and_the_tally),
         cmocka_unit_test(an_abort_has_the_reason_that_was_given_for_it),

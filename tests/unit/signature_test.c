@@ -41,6 +41,8 @@ static Pair SAME[] = {
      "/bin/ld: /s/probe-7/program section `.text' will not fit in region `rom'"},
     {"nvlink error   : Size doesn't match for 'n' in 'a/x.o', first specified in 'y.o'",
      "nvlink error   : Size doesn't match for 'n' in '/b/c/z.cu.o', first specified in 'a/x.o'"},
+    {"ERROR: sin: 5.2 ulp error at {-0x1.6ap-12, 3}: *inf vs. 1e+05 (0x4010100000000000)",
+     "ERROR: sin: -71 ulp error at {0x1.fep+3, -131}: *0.5 vs. -nan (0x5b)"},
     {"at 3fa9c01 on Mon Jan 5 10:02:03 in /tmp/tmp.Xa91/run: odd after 1.5s",
      "at 77b0e2d on Tue Feb 16 09:00:59 in /tmp/tmp.bQzz/run: odd after 12.25s"},
 };
@@ -66,6 +68,8 @@ static Pair DIFFERENT[] = {
     {"Name: CUDA_ERROR_ILLEGAL_ADDRESS", "Name: CUDA_ERROR_MISALIGNED_ADDRESS"},
     {"CMake Error at a.cmake:1 (include):\n  include could not find requested file:\n\n    One",
      "CMake Error at a.cmake:1 (include):\n  include could not find requested file:\n\n    Two"},
+    {"Native API failed. Native API returns: -999", "Native API failed. Native API returns: -997"},
+    {"error: the launch gave code 3", "error: the launch gave code 4"},
     {"the lanes are odd", "the rows are odd"},
 };
 
