@@ -5,7 +5,7 @@ PKG_CONFIG ?= pkg-config
 # Debian's own, where there is one: that is where `make setup` installs the modules.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 
-PACKAGES := libuv libgit2 libcjson libpcre2-8 sqlite3
+PACKAGES := libuv libgit2 libcjson libpcre2-8 sqlite3 expat
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 # Expanded late, so that `make setup all` finds what setup has just installed.
 LIB_FLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))

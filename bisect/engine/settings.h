@@ -26,4 +26,6 @@ typedef struct {
     bool run, all_errors, flaky;
     bool no_run; /* --no-run was given outright, so the exclude file is about building alone */
     bool ddmin;  /* --strategy */
+    /* What the expectations say, or NULL without them. It is no option, but read from one. */
+    const struct KnownCases *known_cases;
 } ProbeSettings;

@@ -1,8 +1,7 @@
-/* Runs a Catch2 program on fewer of its cases. At the end it runs all but those at fault: that
+/* Runs a test program on fewer of its cases. At the end it runs all but those at fault: that
  * proves the filter, or shows the next failure, which a hang or a crash had hidden. */
 #include "bisect/narrow/relink.h"
 #include "bisect/narrow/shrink.h"
-#include "build/frameworks/catch2.h"
 #include "build/suites/cmake/single_steps.h"
 #include "build/suites/program.h"
 
@@ -16,8 +15,9 @@ typedef struct {
     Scratch scratch;
     char *path, *making;
     Program program;
-    StrList cases;    /* that are searched */
-    StrList at_fault; /* in the program, so far */
+    CaseProgram listed; /* the same, as its framework sees it */
+    StrList cases;      /* that are searched */
+    StrList at_fault;   /* in the program, so far */
     NarrowingList findings;
 } Cases;
 
@@ -26,21 +26,17 @@ static void run_program(Task *task, const Probing *probing, void *argument) {
     program_run(task, probing, &(DeviceCheck){.found = true}, argument, &step);
 }
 
-static Verdict run_with(Task *task, const Cases *cases, StrList *arguments, const char *only_case) {
+static Verdict run_with(Task *task, const Cases *cases, const StrList *names) {
     NarrowSession *session = cases->session;
-    catch2_add_fixed_order(arguments, &session->suite->spec.test_arguments);
     Program program = cases->program;
-    program.arguments = arguments;
-    program.only_case = only_case;
-    Verdict verdict = probe_with(task, session->run, session->suite, run_program, &program);
-    strlist_free(arguments);
-    return verdict;
+    program.cases = names;
+    return probe_with(task, session->run, session->suite, run_program, &program);
 }
 
 static Verdict try_cases(Task *task, void *self, const Bitset *chosen) {
     const Cases *cases = self;
-    StrList names = shrink_pick(&cases->cases, chosen), arguments = catch2_selecting(&names);
-    Verdict verdict = run_with(task, cases, &arguments, names.count == 1 ? names.items[0] : NULL);
+    StrList names = shrink_pick(&cases->cases, chosen);
+    Verdict verdict = run_with(task, cases, &names);
     strlist_free(&names);
     return verdict;
 }
@@ -78,18 +74,9 @@ static bool make_program(Task *task, Cases *cases, Narrowing *narrowing) {
 }
 
 static bool list_cases(Task *task, Cases *cases, Narrowing *narrowing) {
-    const Suite *suite = cases->session->suite;
-    StrList words = {0}, env = suite_run_env(suite);
-    strlist_add(&words, cases->path);
-    strlist_add_all(&words, &suite->spec.test_arguments);
-    cases->cases = catch2_list_cases(task,
-                                     (JobSpec){JOB_TEST, &words, .folder = cases->program.folder,
-                                               .env = &env, .timeout = suite->spec.test_timeout},
-                                     false);
+    strlist_add_all(&cases->cases, &case_program_list(task, &cases->listed)->cases);
     if (!cases->cases.count && !task_cancelled(task))
-        narrowing_note(narrowing, "The program lists no cases with --list-tests.");
-    strlist_free(&env);
-    strlist_free(&words);
+        narrowing_note(narrowing, "The program lists no cases.");
     return cases->cases.count > 0;
 }
 
@@ -107,6 +94,20 @@ static bool is_named_by_another(const Narrowing *narrowing, const char *name) {
         if (name && !(*other)->tried && strlist_has(&(*other)->finding->cases, name))
             return true;
     return false;
+}
+
+/* What the framework adds to the user's own arguments, to run only these cases. */
+static StrList arguments_for(Task *task, Cases *cases, const StrList *names) {
+    char *log = path_join(cases->scratch.folder, "selection");
+    TestCommand command =
+        case_program_command(task, &cases->listed, names, log, cases->session->run->error);
+    StrList added = {0};
+    for (size_t i = command.first_argument; i < command.words.count; i++)
+        if (!strlist_has(&cases->session->suite->spec.test_arguments, command.words.items[i]))
+            strlist_add(&added, command.words.items[i]);
+    test_command_free(&command);
+    free(log);
+    return added;
 }
 
 static bool narrow_one(Task *task, Cases *cases, Narrowing *narrowing) {
@@ -128,8 +129,7 @@ static bool narrow_one(Task *task, Cases *cases, Narrowing *narrowing) {
     StrList names = shrink_pick(&cases->cases, fewest);
     strlist_free(known);
     strlist_add_all(known, &names);
-    narrowing->arguments = catch2_selecting(&names);
-    catch2_add_fixed_order(&narrowing->arguments, &cases->session->suite->spec.test_arguments);
+    narrowing->arguments = arguments_for(task, cases, &names);
     vec_each (name, &names)
         strlist_add_once(&cases->at_fault, *name);
     if (names.count == 1 && finding_is(narrowing->finding, "timeout") && !needed_later)
@@ -143,10 +143,8 @@ static Verdict try_filter(Task *task, Cases *cases) {
     drop_cases(cases, &cases->at_fault);
     if (!cases->cases.count)
         return (Verdict){.outcome = OUTCOME_UNKNOWN};
-    StrList arguments = {0};
-    strlist_take(&arguments, catch2_skipping(&cases->at_fault));
     progress_note(cases->session->run->progress, "running the other %zu cases", cases->cases.count);
-    return run_with(task, cases, &arguments, NULL);
+    return run_with(task, cases, &cases->cases);
 }
 
 static bool narrow_hidden(Task *task, Cases *cases, const Verdict *verdict) {
@@ -166,19 +164,19 @@ static void prove_filter(Task *task, Cases *cases) {
         verdict_free(&verdict);
         verdict = try_filter(task, cases);
     }
-    char *filter = catch2_skipping(&cases->at_fault);
+    StrList filter = cases->listed.framework->filter(&cases->at_fault, &cases->cases);
     vec_each (narrowing, &cases->findings) {
         if (!narrowing_done((*narrowing)))
             continue;
-        if (verdict.outcome == OUTCOME_PASS)
-            str_set(&(*narrowing)->finding->narrow.filter, str_dup(filter));
-        else if (verdict_counts(&verdict))
+        if (verdict.outcome == OUTCOME_PASS && filter.count == 1)
+            str_set(&(*narrowing)->finding->narrow.filter, str_dup(filter.items[0]));
+        else if (verdict.outcome != OUTCOME_PASS && verdict_counts(&verdict))
             narrowing_note(*narrowing, "There is no filter, since %s.",
                            verdict.outcome == OUTCOME_FAIL
                                ? "the program still fails without these cases"
                                : "no other case is left");
     }
-    free(filter);
+    strlist_free(&filter);
     verdict_free(&verdict);
 }
 
@@ -197,15 +195,18 @@ static void narrow_all(Task *task, Cases *cases, const Narrowing *first) {
 
 bool narrow_cases(Task *task, Narrowing *narrowing) {
     Cases cases = {narrowing->session, .scratch = scratch_new(narrowing->session)};
-    bool made = make_program(task, &cases, narrowing),
-         catch2 = made && catch2_is_program(cases.path);
-    if (catch2 && list_cases(task, &cases, narrowing))
+    bool made = make_program(task, &cases, narrowing);
+    if (made)
+        cases.listed = program_cases(cases.session->suite, &cases.program);
+    bool has_cases = cases.listed.framework != NULL;
+    if (has_cases && list_cases(task, &cases, narrowing))
         narrow_all(task, &cases, narrowing);
+    case_program_free(&cases.listed);
     scratch_free(&cases.scratch);
     free(cases.path);
     free(cases.making);
     strlist_free(&cases.cases);
     strlist_free(&cases.at_fault);
     vec_free(&cases.findings);
-    return catch2 || !made;
+    return has_cases || !made;
 }

@@ -38,14 +38,12 @@ Verdict relink_probe(Task *task, Narrowing *narrowing, const StrList *objects) {
     Verdict verdict = narrowing_try(task, narrowing, script, single_step_folder(session->suite));
     if (verdict.outcome == OUTCOME_PASS && narrowing->finding->stage == STAGE_RUN) {
         verdict_free(&verdict);
-        Program program = {
-            NO_UNIT,
-            narrowing->target,
-            path,
-            single_step_program_folder(session->suite, narrowing->target),
-            .making = script,
-            .arguments = &narrowing->arguments,
-            .only_case = narrowing->arguments.count && cases->count == 1 ? cases->items[0] : NULL};
+        Program program = {NO_UNIT,
+                           narrowing->target,
+                           path,
+                           single_step_program_folder(session->suite, narrowing->target),
+                           .making = script,
+                           .cases = narrowing->arguments.count ? cases : NULL};
         verdict = probe_with(task, session->run, session->suite, run_program, &program);
     }
     free(script);

@@ -40,12 +40,17 @@ void device_remember_pass(DeviceHealth *health, const Step *step) {
     Canary *canary =
         &health->canaries[health->canaries[CANARY_FIRST].script ? CANARY_LATEST : CANARY_FIRST];
     bool quick = step->job.seconds < QUICK_SECONDS || step->job.seconds < canary->seconds;
+    health->any_passed |= job_passed(&step->job);
     if (job_passed(&step->job) && (quick || canary == &health->canaries[CANARY_FIRST]))
         remember(canary, step);
 }
 
 bool device_has_passed_a_test(const DeviceHealth *health) {
-    return health->canaries[CANARY_FIRST].script != NULL;
+    return health->any_passed;
+}
+
+bool device_can_be_asked(const DeviceHealth *health) {
+    return health->canaries[CANARY_DEVICE_CHECK].script != NULL;
 }
 
 /* The canary may be replaced while its job waits, so the job gets a copy. */
@@ -72,6 +77,7 @@ bool device_still_works(Task *task, DeviceHealth *health) {
 }
 
 void device_health_free(DeviceHealth *health) {
+    map_free(&health->complaints, free);
     for (Canary *canary = health->canaries; canary < health->canaries + CANARY_COUNT; canary++) {
         free(canary->script);
         free(canary->folder);

@@ -47,7 +47,7 @@ static LogContext context_of(const Run *run, const Step *step) {
     };
     /* Only a second failure names the case. A flaky one may not come, and its signature must not
      * depend on that. */
-    if (step->cases && step->cases->count && !run->probe->flaky)
+    if (step->cases && step->cases->count && (step->of_one_case || !run->probe->flaky))
         context.test_case = step->cases->items[0];
     return context;
 }

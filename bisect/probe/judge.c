@@ -2,7 +2,10 @@
  * reruns.c, and the rest is judged here. */
 #include "bisect/probe/judge.h"
 
+#include <unistd.h>
+
 #include "bisect/engine/costs.h"
+#include "bisect/probe/case_runs.h"
 #include "bisect/probe/machine_faults.h"
 
 static Reaction judge_pass(ProbeRecord *record, const Step *step) {
@@ -15,16 +18,21 @@ static Reaction judge_pass(ProbeRecord *record, const Step *step) {
                : REACT_GO_ON;
 }
 
-static Reaction judge_failure(Judge *judge, const Step *step) {
+static Reaction judge_failure(Task *task, Judge *judge, const Step *step) {
     ProbeRecord *record = &judge->record;
     Findings findings = probe_classify(record->run, step);
     const Finding *cause = findings_first(&findings);
     Reaction reaction = step->cannot_tell && !finding_is(cause, "disk-full")
                             ? REACT_GO_ON
-                            : machine_check_failure(record, step, cause);
+                            : machine_check_failure(task, &judge->device, record, step, cause);
     findings_free(&findings);
     if (reaction != REACT_GO_ON)
         return reaction;
+    if (step->stage == STAGE_RUN && !step->alone && !step->job.ran_alone &&
+        !record->run->probe->flaky) {
+        unlink(step->log); /* as in doubt.h, a failure beside other tests proves nothing */
+        return REACT_RETRY_ALONE;
+    }
     if (judge->names_case && step->may_name_case && !step->attempt)
         return REACT_RETRY;
     record->cannot_tell |= step->cannot_tell;
@@ -44,7 +52,7 @@ static Reaction judge_step(Task *task, Judge *judge, const Step *step) {
         return device_judge_check(&judge->device, record, step);
     if (step->stage == STAGE_RUN && step->unit != NO_UNIT && record->units)
         return reruns_judge(task, &judge->reruns, step);
-    return step->failed ? judge_failure(judge, step) : judge_pass(record, step);
+    return step->failed ? judge_failure(task, judge, step) : judge_pass(record, step);
 }
 
 static Reaction step_finished(Task *task, void *self, const Step *step) {
@@ -59,6 +67,14 @@ static Reaction step_finished(Task *task, void *self, const Step *step) {
     if (!step->attempt)
         progress_step_done(run->progress, step->failed);
     Reaction reaction = run->error->status ? REACT_STOP : judge_step(task, judge, step);
+    return run->error->status ? REACT_STOP : reaction;
+}
+
+static Reaction run_cases(Task *task, void *self, CaseProgram *program, Step *step) {
+    Judge *judge = self;
+    Run *run = judge->record.run;
+    Reaction reaction = case_runs_judge(task, &judge->reruns, program, step);
+    progress_step_done(run->progress, step->failed);
     return run->error->status ? REACT_STOP : reaction;
 }
 
@@ -96,7 +112,9 @@ static void steps_left(void *self, size_t count) {
 Observer judge_observer(Judge *judge) {
     judge->reruns.record = &judge->record;
     judge->reruns.device = &judge->device;
-    return (Observer){judge, step_finished, unit_finished, steps_left, peak_memory};
+    return (Observer){judge,         step_finished,
+                      unit_finished, steps_left,
+                      peak_memory,   .run_cases = judge->record.units ? run_cases : NULL};
 }
 
 void judge_free(Judge *judge) {

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "bisect/engine/costs.h"
 #include "bisect/probe/judge.h"
+#include "bisect/probe/known_cases.h"
 #include "build/process/environment.h"
 
 static Verdict finish(const Task *task, Judge *judge) {
@@ -14,12 +15,20 @@ static Verdict finish(const Task *task, Judge *judge) {
     return verdict;
 }
 
+static bool read_test_list(Suite *suite, Error *error) {
+    StrList env = suite_run_env(suite);
+    bool read = !suite->spec.test_list ||
+                test_list_read(suite->spec.test_list, &env, &suite->test_list, error);
+    strlist_free(&env);
+    return read;
+}
+
 Suite *probe_open(Task *task, Run *run, const SuiteSpec *spec, Verdict *verdict) {
     Suite *suite = suite_new(spec);
     Judge judge = {.record = {.run = run, .suite = suite}};
     Observer observer = judge_observer(&judge);
     Error error = {0};
-    if (folder_make(spec->work, &error))
+    if (folder_make(spec->work, &error) && read_test_list(suite, &error))
         spec->kind->prepare(task, suite, &observer, &error);
     if (error.status && !task_cancelled(task)) /* a cancelled query fails too, and is no fault */
         error_set(error.status, run->error, "%s", error.message);
@@ -55,10 +64,23 @@ static KeyPart key_real(double number) {
     return key_number((long long)(number * 1e6));
 }
 
+/* Of what decides which cases run, and for how long. */
+static Digest cases_digest(const Run *run, const Suite *suite) {
+    Digester digester = {0};
+    vec_each (line, &suite->test_list.runs)
+        DIGEST_ADD(&digester, key_text(line->program), key_text(line->name));
+    DIGEST_ADD(&digester, key_real(suite->spec.case_timeout), key_list(&suite->set_aside),
+               key_text(known_cases_digest(run->probe->known_cases).hex));
+    return digester_finish(&digester);
+}
+
 static Digest key_of(const Run *run, const Suite *suite, const char *purpose, bool with_inputs,
                      bool run_it) {
     const ProbeSettings *settings = run->probe;
     Digest rules = rules_digest(run->rules);
+    Digest cases = cases_digest(run, suite);
+    bool steers_cases =
+        suite->spec.case_timeout > 0 || suite->spec.test_list || settings->known_cases;
     StrList given = suite_run_env(suite), variables = environment_recorded(&given);
     Digest key = DIGEST(key_text(purpose), key_text(rules.hex), key_real(suite->spec.step_timeout),
                         key_real(suite->spec.test_timeout), key_real(settings->max_test_time),
@@ -67,7 +89,8 @@ static Digest key_of(const Run *run, const Suite *suite, const char *purpose, bo
                         key_if(with_inputs, key_text(suite->inputs.hex)),
                         key_if(run_it, key_list(&variables)),
                         key_if(run_it, key_list(&suite->spec.test_arguments)),
-                        key_if(run_it, key_text(suite->runtime.hex)));
+                        key_if(run_it, key_text(suite->runtime.hex)),
+                        key_if(run_it && steers_cases, key_text(cases.hex)));
     strlist_free(&variables);
     strlist_free(&given);
     return key;

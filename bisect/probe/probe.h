@@ -6,6 +6,7 @@
 #include "bisect/engine/run.h"
 #include "bisect/engine/verdict.h"
 #include "bisect/probe/settings.h"
+#include "bisect/probe/unit_tests.h"
 #include "build/suites/step.h"
 #include "build/suites/suite.h"
 
@@ -18,10 +19,11 @@ Suite *probe_open(Task *task, Run *run, const SuiteSpec *spec, Verdict *verdict)
 
 /* How one unit fared in a survey. */
 typedef struct {
-    bool tried; /* it failed, or got to its end; the rest is zero otherwise */
-    Outcome outcome;
+    bool tried;      /* it failed, or got to its end; the rest is zero otherwise */
+    Outcome outcome; /* UNKNOWN if all its tests were skipped */
     double build_seconds, test_seconds;
-    Finding *one_off_failure; /* a failure that never came again, or NULL */
+    Finding *one_off_failure; /* a failure that was only seen beside other jobs, or NULL */
+    UnitTests tests;
 } UnitOutcome;
 
 /* One for each unit of the suite, by its index. */

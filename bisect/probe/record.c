@@ -9,18 +9,22 @@
 typedef struct {
     double build_seconds, test_seconds;
     Finding *one_off_failure;
+    UnitTests tests;
 } UnitDetails;
 
 static const Field UNIT_DETAILS_FIELDS[] = {
     {FIELD(UnitDetails, build_seconds, NUMBER)},
     {FIELD(UnitDetails, test_seconds, NUMBER)},
     {FIELD_AS("stumble", UnitDetails, one_off_failure, STRUCT), .type = &FINDING_TYPE},
+    {FIELD(UnitDetails, tests, INLINE), .type = &UNIT_TESTS_TYPE},
 };
 static const StructType UNIT_DETAILS_TYPE = STRUCT_TYPE(UnitDetails, UNIT_DETAILS_FIELDS);
 
-static Finding *with_signature(const Findings *findings, const char *signature) {
+/* Each program that fails as it runs has a finding of its own. */
+static Finding *same_failure(const Findings *findings, const Finding *other) {
     vec_each_pointer (finding, findings)
-        if (str_equal(finding->signature, signature))
+        if (str_equal(finding->signature, other->signature) &&
+            (other->stage != STAGE_RUN || str_equal(finding->target, other->target)))
             return finding;
     return NULL;
 }
@@ -43,13 +47,15 @@ static bool merges_findings(const Run *run) {
 
 /* Takes ownership of `finding`, and returns the one that stands for it in the list. */
 static Finding *add_finding(const Run *run, Findings *findings, Finding *finding) {
-    Finding *known = merges_findings(run) ? with_signature(findings, finding->signature) : NULL;
+    Finding *known = merges_findings(run) ? same_failure(findings, finding) : NULL;
     if (!known) {
         vec_push(findings, finding);
         return finding;
     }
     vec_each (source, &finding->sources)
         strlist_add_once(&known->sources, *source);
+    vec_each (name, &finding->cases)
+        strlist_add_once(&known->cases, *name);
     finding_free(finding);
     return known;
 }
@@ -59,13 +65,15 @@ Finding *record_failure(ProbeRecord *record, const Step *step) {
     Findings *all = unit && record->units ? &record->units[step->unit].findings : &record->findings;
     Findings found = probe_explain(record->run, step);
     Finding *root_cause = NULL;
+    if (unit && record->units && !step->of_one_case)
+        record->units[step->unit].tests.unconfined = true;
     vec_each_pointer (finding, &found) {
         if (unit) {
             strlist_free(&finding->categories);
             strlist_add(&finding->categories, unit);
         }
         make_sources_relative(finding, record->suite);
-        if (record->search && !root_cause && !with_signature(all, finding->signature))
+        if (record->search && !root_cause && !same_failure(all, finding))
             progress_note(record->run->progress, "%s: %s: %.200s", unit ? unit : "shared code",
                           finding->class, finding->message);
         Finding *kept = add_finding(record->run, all, finding);
@@ -75,9 +83,21 @@ Finding *record_failure(ProbeRecord *record, const Step *step) {
     return root_cause;
 }
 
+CaseResult *record_case(ProbeRecord *record, const Step *step, const char *name,
+                        CaseStatus status) {
+    CaseResult *result = mem_alloc(1, sizeof *result);
+    *result = (CaseResult){.category = str_dup(record->suite->units.items[step->unit].name),
+                           .name = str_dup(name),
+                           .status = status,
+                           .program = str_dup(step->target)};
+    vec_push(&record->units[step->unit].tests.cases, result);
+    return result;
+}
+
 /* The message holds the limit and not the time taken, so that exclude files stay the same. */
 Reaction record_too_slow(ProbeRecord *record, size_t unit, Stage stage, double limit) {
     Findings *findings = &record->units[unit].findings;
+    record->units[unit].tests.unconfined = true;
     if (findings->count)
         return REACT_DROP_UNIT;
     const char *name = record->suite->units.items[unit].name,
@@ -115,7 +135,7 @@ void record_save_unit(ProbeRecord *record, size_t unit) {
     if (!record->search)
         return;
     const UnitRecord *own = &record->units[unit];
-    UnitDetails details = {own->build_seconds, own->test_seconds, own->one_off_failure};
+    UnitDetails details = {own->build_seconds, own->test_seconds, own->one_off_failure, own->tests};
     Verdict verdict = {.outcome = OUTCOME_UNKNOWN};
     if (own->finished)
         verdict = (Verdict){own->findings.count ? OUTCOME_FAIL : OUTCOME_PASS, own->findings,
@@ -135,7 +155,7 @@ void record_recall_units(ProbeRecord *record, const Bitset *units) {
         if (unit == NO_UNIT || !bitset_has(units, unit))
             continue;
         UnitRecord *own = &record->units[unit];
-        const UnitDetails *details = entry->verdict.details;
+        UnitDetails *details = entry->verdict.details;
         unit_record_clear(own);
         findings_move(&own->findings, &entry->verdict.findings);
         own->finished = entry->verdict.outcome != OUTCOME_UNKNOWN;
@@ -143,6 +163,8 @@ void record_recall_units(ProbeRecord *record, const Bitset *units) {
             own->build_seconds = details->build_seconds;
             own->test_seconds = details->test_seconds;
             own->one_off_failure = finding_copy(details->one_off_failure);
+            own->tests = details->tests;
+            details->tests = (UnitTests){0};
         }
     }
     journal_entries_free(&entries);
@@ -151,6 +173,7 @@ void record_recall_units(ProbeRecord *record, const Bitset *units) {
 void unit_record_clear(UnitRecord *unit) {
     findings_free(&unit->findings);
     finding_free(unit->one_off_failure);
+    struct_clear(&UNIT_TESTS_TYPE, &unit->tests);
     *unit = (UnitRecord){0};
 }
 

@@ -6,9 +6,10 @@
 typedef struct {
     Findings findings;
     double build_seconds, test_seconds;
-    Finding *one_off_failure; /* a failure that never came again, or NULL */
+    Finding *one_off_failure; /* a failure that was only seen beside other jobs, or NULL */
+    UnitTests tests;
     bool finished;
-    /* It met a device error before any test had passed, so the machine may have been at fault. */
+    /* Before any test had passed, it failed in a way that may have been the machine's fault. */
     bool provisional;
 } UnitRecord;
 
@@ -24,6 +25,9 @@ typedef struct {
 
 /* Explains a failed step, and gives the findings to its unit. Returns the root cause, or NULL. */
 Finding *record_failure(ProbeRecord *record, const Step *step);
+/* Adds a case that did not pass to the step's unit, and returns it for the caller to fill in. */
+CaseResult *record_case(ProbeRecord *record, const Step *step, const char *name,
+                        CaseStatus status) NEVER_NULL;
 /* Gives the unit a finding for exceeding --max-build-time or --max-test-time. */
 Reaction record_too_slow(ProbeRecord *record, size_t unit, Stage stage, double limit);
 /* Ends the probe as BROKEN, with this step's root cause as its only finding. */

@@ -1,104 +1,184 @@
-/* A failure is run again before it is believed. If the program then passes, more runs measure its
- * rate. It is flaky once it has failed twice; a failure that never comes again is only noted. */
+/* Applies the policy of doubt.h to whole tests. A failure does not end its category's run, so each
+ * failing program gets a finding of its own. */
 #include "bisect/probe/reruns.h"
 
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/str.h"
+#include "bisect/probe/known_cases.h"
 #include "bisect/probe/machine_faults.h"
 
-enum { RUNS_FOR_A_RATE = 5, MOST_RUNS = 10, FEWEST_RUNS = 3, FAILURES_BETWEEN_CHECKS = 3 };
-static const double LONGEST_RERUNS_SECONDS = 600;
+enum { FAILURES_BETWEEN_CHECKS = 3 };
 
-/* The runs of one program. */
+/* The runs of one test. */
 typedef struct {
-    unsigned runs, failures;
-    double seconds;
-    char *first_log; /* of the first failure, which ran without the extras of a rerun */
-    JobResult first_job;
-    bool device_error;
+    Tally tally;
+    /* The failure that stands for the others. */
+    char *log;
+    JobResult job;
+    Finding *cause;
 } Runs;
 
+static void clear_runs(Runs *runs) {
+    free(runs->log);
+    finding_free(runs->cause);
+    *runs = (Runs){0};
+}
+
 static void free_runs(void *runs) {
-    free(((Runs *)runs)->first_log);
+    clear_runs(runs);
     free(runs);
 }
 
+/* One program may serve several tests. */
+static char *key_of(const Step *step) {
+    return str_format("%zu\n%s\n%s\n%s", step->unit, str_or(step->target, ""),
+                      str_or(step->test, ""), str_or(step->run, ""));
+}
+
 static Runs *runs_of(Reruns *reruns, const Step *step) {
-    Runs *runs = map_get(&reruns->by_program, step->target);
+    char *key = key_of(step);
+    Runs *runs = map_get(&reruns->by_test, key);
     if (!runs)
-        map_put(&reruns->by_program, step->target, runs = mem_alloc(1, sizeof *runs));
-    if (!step->attempt) {
-        free(runs->first_log);
-        *runs = (Runs){0};
-    }
+        map_put(&reruns->by_test, key, runs = mem_alloc(1, sizeof *runs));
+    if (!step->attempt)
+        clear_runs(runs);
+    free(key);
     return runs;
 }
 
-static Reaction count_failure(ProbeRecord *record, Runs *runs, const Step *step) {
-    Findings findings = probe_classify(record->run, step);
-    Reaction reaction = machine_check_failure(record, step, findings_first(&findings));
-    if (reaction == REACT_GO_ON && runs->failures++) {
+bool reruns_believed(const Reruns *reruns, const Step *step) {
+    char *key = key_of(step);
+    const Runs *runs = map_get(&reruns->by_test, key);
+    free(key);
+    return runs && runs->tally.believed;
+}
+
+/* The first failure is kept, since only its log has a backtrace. But one that was seen beside other
+ * tests gives way to a different one that is seen alone. */
+static void keep_failure(Runs *runs, const Step *step, const Finding *cause) {
+    bool same = runs->cause && cause && str_equal(runs->cause->signature, cause->signature);
+    if (runs->log && (same || runs->tally.believed)) {
         unlink(step->log);
-    } else if (reaction == REACT_GO_ON) {
-        runs->first_log = str_dup(step->log);
-        runs->first_job = step->job;
-        runs->device_error = finding_is(findings_first(&findings), "device-error");
+        return;
     }
+    if (runs->log)
+        unlink(runs->log);
+    finding_free(runs->cause);
+    str_set(&runs->log, str_dup(step->log));
+    runs->job = step->job;
+    runs->cause = finding_copy(cause);
+}
+
+static Reaction check_failure(Task *task, Reruns *reruns, Runs *runs, const Step *step) {
+    Findings findings = probe_classify(reruns->record->run, step);
+    const Finding *cause = findings_first(&findings);
+    Reaction reaction = machine_check_failure(task, reruns->device, reruns->record, step, cause);
+    if (reaction == REACT_GO_ON)
+        keep_failure(runs, step, cause);
     findings_free(&findings);
     return reaction;
 }
 
-static bool wants_another_run(const Reruns *reruns, const Runs *runs) {
-    if (!runs->failures)
-        return runs->runs < reruns->passes;
-    if (reruns->record->run->probe->flaky && !reruns->passes)
-        return false; /* a search that repeats its own probes takes a failure as proof */
-    if (runs->failures == runs->runs)
-        return runs->runs < 2;
-    if (runs->runs >= FEWEST_RUNS && runs->seconds > LONGEST_RERUNS_SECONDS)
-        return false;
-    return runs->runs < (runs->failures > 1 ? RUNS_FOR_A_RATE : MOST_RUNS);
+/* A lit suite is one list of cases, each of which is a unit. */
+static bool is_a_case(const ProbeRecord *record) {
+    return record->suite->spec.kind == &LIT_SUITE;
 }
 
-static void add_rate(Finding *finding, const Runs *runs) {
-    if (finding && runs->failures < runs->runs)
-        finding_set_flaky(finding, runs->failures, runs->runs);
+static CaseStatus status_of(const Runs *runs) {
+    if (tally_is_flaky(&runs->tally))
+        return CASE_FLAKE;
+    if (runs->job.end == JOB_TIMED_OUT)
+        return CASE_TIMEOUT;
+    return finding_is(runs->cause, "test-crash") ? CASE_CRASH : CASE_FAIL;
 }
 
-static Reaction conclude_passed(Reruns *reruns, const Step *step) {
-    UnitRecord *unit = &reruns->record->units[step->unit];
-    double limit = reruns->record->run->probe->max_test_time;
-    reruns->failures_in_a_row = 0;
+static bool is_foreseen(const ProbeRecord *record, const Runs *runs, const Step *step) {
+    const KnownCases *known = record->run->probe->known_cases;
+    return known && known->gates && is_a_case(record) && runs->tally.failures &&
+           known_case_allows(known_case_find(known, NULL, step->target), status_of(runs));
+}
+
+static void add_failed_case(ProbeRecord *record, const Runs *runs, const Step *step) {
+    CaseResult *result = record_case(record, step, step->target, status_of(runs));
+    result->whole_unit = true;
+    result->class = str_dup(runs->cause ? runs->cause->class : NULL);
+    result->message = str_dup(runs->cause ? runs->cause->message : NULL);
+}
+
+static void add_rate(Finding *finding, const Tally *tally) {
+    if (finding && tally_is_flaky(tally))
+        finding_set_flaky(finding, tally->failures, tally->runs);
+}
+
+Reaction reruns_add_test(Reruns *reruns, const Step *step) {
+    ProbeRecord *record = reruns->record;
+    UnitRecord *unit = &record->units[step->unit];
+    double limit = record->run->probe->max_test_time;
+    unit->tests.any_skipped |= step->skipped;
+    unit->tests.any_judged |= !step->skipped;
     unit->test_seconds += step->job.seconds;
     return limit > 0 && unit->test_seconds > limit
-               ? record_too_slow(reruns->record, step->unit, STAGE_RUN, limit)
+               ? record_too_slow(record, step->unit, STAGE_RUN, limit)
                : REACT_GO_ON;
 }
 
-static void note_one_off_failure(ProbeRecord *record, const Runs *runs, const Step *first) {
-    UnitRecord *unit = &record->units[first->unit];
-    Findings findings = probe_explain(record->run, first);
+static Reaction conclude_passed(Reruns *reruns, const Step *step) {
+    ProbeRecord *record = reruns->record;
+    if (step->skipped) {
+        const char *name =
+            is_a_case(record) ? step->target : str_or(step->test, path_name(step->target));
+        CaseResult *result = record_case(record, step, name, CASE_SKIP);
+        result->whole_unit = is_a_case(record);
+        result->whole_program = true;
+    } else {
+        reruns->failures_in_a_row = 0;
+    }
+    return reruns_add_test(reruns, step);
+}
+
+static void note_one_off_failure(ProbeRecord *record, const Runs *runs, const Step *failure) {
+    UnitRecord *unit = &record->units[failure->unit];
+    Findings findings = probe_explain(record->run, failure);
     finding_free(unit->one_off_failure);
     unit->one_off_failure = finding_copy(findings_first(&findings));
-    add_rate(unit->one_off_failure, runs);
+    add_rate(unit->one_off_failure, &runs->tally);
     findings_free(&findings);
 }
 
-static Reaction conclude_failed(Task *task, Reruns *reruns, const Runs *runs, const Step *first) {
+static Reaction conclude_failed(Task *task, Reruns *reruns, const Runs *runs, const Step *failure) {
     ProbeRecord *record = reruns->record;
-    UnitRecord *unit = &record->units[first->unit];
-    bool doubtful =
-        runs->device_error || ++reruns->failures_in_a_row % FAILURES_BETWEEN_CHECKS == 0;
+    bool doubtful = finding_is(runs->cause, "device-error") ||
+                    ++reruns->failures_in_a_row % FAILURES_BETWEEN_CHECKS == 0;
     if (doubtful && !device_still_works(task, reruns->device))
-        return task_cancelled(task)
-                   ? REACT_GO_ON
-                   : record_broken(record, first,
-                                   "a test that had passed fails now, so the machine is at fault");
-    unit->provisional |= runs->device_error && !device_has_passed_a_test(reruns->device);
-    unit->test_seconds += first->job.seconds;
-    add_rate(record_failure(record, first), runs);
-    return record->run->probe->all_errors ? REACT_GO_ON : REACT_DROP_UNIT;
+        return task_cancelled(task) ? REACT_GO_ON
+                                    : record_broken(record, failure, DEVICE_STOPPED_WORKING);
+    UnitRecord *unit = &record->units[failure->unit];
+    Finding *finding = record_failure(record, failure);
+    add_rate(finding, &runs->tally);
+    machine_acquit(reruns->device, unit, &failure->job, finding);
+    if (is_a_case(record)) {
+        add_failed_case(record, runs, failure);
+        unit->tests.unconfined = false;
+    }
+    return reruns_add_test(reruns, failure);
+}
+
+static Reaction conclude(Task *task, Reruns *reruns, const Runs *runs, const Step *step) {
+    if (!runs->tally.failures) {
+        if (!step->skipped)
+            device_remember_pass(reruns->device, step);
+        return conclude_passed(reruns, step);
+    }
+    Step failure = *step;
+    failure.log = runs->log;
+    failure.job = runs->job;
+    failure.skipped = false;
+    if (runs->tally.believed)
+        return conclude_failed(task, reruns, runs, &failure);
+    note_one_off_failure(reruns->record, runs, &failure);
+    return conclude_passed(reruns, step);
 }
 
 Reaction reruns_judge(Task *task, Reruns *reruns, const Step *step) {
@@ -107,26 +187,22 @@ Reaction reruns_judge(Task *task, Reruns *reruns, const Step *step) {
     double limit = record->run->probe->max_test_time;
     if (step->job.end == JOB_TIMED_OUT && limit > 0 && step->job.seconds >= limit)
         return record_too_slow(record, step->unit, STAGE_RUN, limit);
-    Reaction reaction = step->failed ? count_failure(record, runs, step) : REACT_GO_ON;
+    Reaction reaction = step->failed ? check_failure(task, reruns, runs, step) : REACT_GO_ON;
     if (reaction != REACT_GO_ON)
         return reaction;
-    runs->runs++;
-    runs->seconds += step->job.seconds;
-    if (wants_another_run(reruns, runs)) /* another test may have upset the device */
-        return runs->device_error && runs->runs == 1 ? REACT_RETRY_ALONE : REACT_RETRY;
-    if (!runs->failures) {
-        device_remember_pass(reruns->device, step);
-        return conclude_passed(reruns, step);
+    JobResult job = step->job;
+    job.ran_alone |= step->alone;
+    doubt_count(&reruns->policy, &runs->tally, step->failed, &job);
+    if (is_foreseen(record, runs, step)) {
+        unlink(runs->log);
+        add_failed_case(record, runs, step);
+        return reruns_add_test(reruns, step);
     }
-    Step first = *step;
-    first.log = runs->first_log;
-    first.job = runs->first_job;
-    if (runs->failures > 1 || record->run->probe->flaky)
-        return conclude_failed(task, reruns, runs, &first);
-    note_one_off_failure(record, runs, &first);
-    return conclude_passed(reruns, step);
+    bool never_ran = step->skipped && !runs->tally.failures;
+    reaction = never_ran ? REACT_GO_ON : doubt_next(&reruns->policy, &runs->tally);
+    return reaction == REACT_GO_ON ? conclude(task, reruns, runs, step) : reaction;
 }
 
 void reruns_free(Reruns *reruns) {
-    map_free(&reruns->by_program, free_runs);
+    map_free(&reruns->by_test, free_runs);
 }

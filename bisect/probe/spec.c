@@ -102,6 +102,8 @@ bool probe_spec(const Run *run, const SuiteSettings *settings, SuiteSpec *spec) 
                    settings->exclude_variable},
         .step_timeout = run->probe->step_timeout,
         .test_timeout = test_timeout(run->probe, settings),
+        .case_timeout = run->probe->case_timeout,
+        .test_list = settings->test_list ? path_absolute(settings->test_list) : NULL,
         .trust_build = settings->trust_build,
     };
     if (!choose_kind(run, settings, spec)) {

@@ -1,6 +1,7 @@
 /* A survey tries each unit alone, in one keep-going build. It skips the units that an unfinished
  * run has judged, and gives every other unit's verdict to the journal as soon as it is known. */
 #include "bisect/probe/judge.h"
+#include "bisect/probe/machine_faults.h"
 
 static bool failed_at_run(const Findings *findings) {
     return findings->count && findings_first(findings)->stage == STAGE_RUN;
@@ -25,7 +26,7 @@ static void skip_judged_units(ProbeRecord *record, Bitset *units) {
                       before - bitset_count(units), before);
 }
 
-/* A device error from before any test passed may have been the machine's, and be over by now. Puts
+/* A failure from before any test passed may have been the machine's, and be over by now. Puts
  * those units in `units`, and returns whether there are any. */
 static bool reopen_provisional(Judge *judge, Bitset *units) {
     bitset_clear(units);
@@ -46,25 +47,35 @@ static void retract_run_failures(ProbeRecord *record) {
         }
 }
 
-static UnitOutcome outcome_of(const UnitRecord *unit) {
+/* The outcome takes the unit's `tests`. */
+static UnitOutcome outcome_of(UnitRecord *unit) {
     if (!unit->finished && !unit->findings.count)
         return (UnitOutcome){0};
-    return (UnitOutcome){true, unit->findings.count ? OUTCOME_FAIL : OUTCOME_PASS,
-                         unit->build_seconds, unit->test_seconds,
-                         finding_copy(unit->one_off_failure)};
+    Outcome outcome = unit->findings.count               ? OUTCOME_FAIL
+                      : unit_tests_skipped(&unit->tests) ? OUTCOME_UNKNOWN
+                                                         : OUTCOME_PASS;
+    UnitTests tests = unit->tests;
+    unit->tests = (UnitTests){0};
+    return (UnitOutcome){
+        true, outcome, unit->build_seconds, unit->test_seconds, finding_copy(unit->one_off_failure),
+        tests};
 }
 
 static Verdict survey_verdict(const Task *task, ProbeRecord *record, UnitOutcomes *outcomes) {
     Verdict verdict = record_verdict(task, record);
+    bool skipped = false;
     if (outcomes)
         *outcomes = (UnitOutcomes){0};
     for (size_t unit = 0; unit < record->suite->units.count; unit++) {
+        skipped |= unit_tests_skipped(&record->units[unit].tests);
         if (outcomes)
             vec_push(outcomes, outcome_of(&record->units[unit]));
         findings_move(&verdict.findings, &record->units[unit].findings);
     }
     if (verdict.outcome == OUTCOME_PASS && verdict.findings.count)
         verdict.outcome = OUTCOME_FAIL;
+    else if (verdict.outcome == OUTCOME_PASS && skipped)
+        verdict.outcome = OUTCOME_UNKNOWN;
     return verdict;
 }
 
@@ -76,7 +87,7 @@ Verdict probe_survey(Task *task, Run *run, Suite *suite, const SurveyPlan *plan,
     rest.units = units;
     Judge judge = {.record = {run, suite, search,
                               .units = mem_alloc(suite->units.count + 1, sizeof(UnitRecord))},
-                   .reruns.passes = plan->passes};
+                   .reruns.policy = doubt_policy(run, plan->passes)};
     ProbeRecord *record = &judge.record;
     Observer observer = judge_observer(&judge);
     skip_judged_units(record, units);
@@ -84,6 +95,8 @@ Verdict probe_survey(Task *task, Run *run, Suite *suite, const SurveyPlan *plan,
         kind->survey(task, suite, &rest, &observer, run->error);
     if (!run_halted(task, run) && !record->findings.count && reopen_provisional(&judge, units))
         kind->survey(task, suite, &rest, &observer, run->error);
+    if (!run_halted(task, run))
+        machine_review_survey(&judge.device, record);
     if (!run_halted(task, run) && kind->intact)
         kind->intact(suite, run->error);
     if (run->error->status && failed_at_run(&record->findings))
@@ -95,7 +108,9 @@ Verdict probe_survey(Task *task, Run *run, Suite *suite, const SurveyPlan *plan,
 }
 
 void unit_outcomes_free(UnitOutcomes *outcomes) {
-    vec_each (outcome, outcomes)
+    vec_each (outcome, outcomes) {
         finding_free(outcome->one_off_failure);
+        struct_clear(&UNIT_TESTS_TYPE, &outcome->tests);
+    }
     vec_free(outcomes);
 }

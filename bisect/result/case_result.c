@@ -12,6 +12,8 @@ static const Field FIELDS[] = {
     {FIELD(CaseResult, listed, ENUM), FIELD_NAMES(CASE_STATUS_NAMES)},
     {FIELD(CaseResult, only_beside_others, FLAG)},
     {FIELD(CaseResult, skipped_before, FLAG)},
+    {FIELD(CaseResult, whole_unit, FLAG)},
+    {FIELD(CaseResult, whole_program, FLAG)},
     {FIELD(CaseResult, class, TEXT)},
     {FIELD(CaseResult, message, TEXT)},
     {FIELD(CaseResult, victims, TEXTS)},
@@ -29,6 +31,10 @@ char *case_path(const char *category, const char *name) {
     if (!category || !name)
         return str_format("%s", str_or(name, str_or(category, "")));
     return str_format("%s/%s", category, name);
+}
+
+char *case_result_path(const CaseResult *result) {
+    return case_path(result->whole_unit ? NULL : result->category, result->name);
 }
 
 void case_results_add_copies(CaseResults *results, const CaseResults *more) {

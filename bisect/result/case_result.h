@@ -12,6 +12,8 @@ typedef struct {
     /* It failed only beside other programs, and never alone, so it is no finding. */
     bool only_beside_others;
     bool skipped_before; /* the run before this one saw it skipped too */
+    bool whole_unit;     /* its category is this one case, as a lit test is */
+    bool whole_program;  /* it stands for a program or a ctest test that was skipped */
     char *class, *message;
     StrList victims; /* the cases that fail only when they run after this one */
     char *program;
@@ -28,7 +30,9 @@ extern const char *const CASE_STATUS_NAMES[CASE_STATUS_COUNT];
 
 /* Whether it stands for a failure, unlike a skip or a disturbance by another program. */
 bool case_result_failed(const CaseResult *result);
-/* CATEGORY/NAME, or the name alone for a case that is a whole unit, as a lit test is. */
+/* CATEGORY/NAME, or one of them alone if the other is NULL. */
 char *case_path(const char *category, const char *name) NEVER_NULL;
+/* The name by which the expectations know it. */
+char *case_result_path(const CaseResult *result) NEVER_NULL;
 void case_results_add_copies(CaseResults *results, const CaseResults *more);
 void case_results_free(CaseResults *results);

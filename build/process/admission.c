@@ -32,6 +32,12 @@ static bool memory_fits(Runner *runner, const Load *load, uint64_t wanted) {
     return load->memory + wanted <= runner->memory && wanted + runner->memory / 20 <= free_now;
 }
 
+static void note_company(Runner *runner, Claim *admitted) {
+    vec_each_pointer (other, &runner->claims)
+        if (other->admitted && other != admitted)
+            other->had_company = admitted->had_company = true;
+}
+
 void claims_admit(Runner *runner) {
     Load load = {0};
     vec_each (claim, &runner->claims)
@@ -47,6 +53,7 @@ void claims_admit(Runner *runner) {
             !memory_fits(runner, &load, spec->memory))
             return;
         claim->admitted = true;
+        note_company(runner, claim);
         add_load(&load, runner, spec);
         task_wake(claim->task);
     }

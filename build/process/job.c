@@ -39,6 +39,7 @@ JobResult job_run(Task *task, const JobSpec *spec) {
         result = spec->words ? supervise(task, spec, spec->words) : run_script(task, spec);
     if (spec->kind != JOB_QUERY)
         claim_release(&claim);
+    result.ran_alone = claim.admitted && !claim.had_company;
     /* Whatever cancelled us may have hit the command first, so how it ended says nothing. */
     return task->cancelled ? (JobResult){.end = JOB_CANCELLED} : result;
 }

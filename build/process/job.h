@@ -26,6 +26,7 @@ typedef struct {
     uint64_t memory;      /* the expected peak, if known: it starts only when that fits */
     bool alone;           /* with no other job beside it */
     bool backtrace;       /* at the time limit, add gdb's backtrace to the log */
+    bool whole_log;       /* the log is not cut, and can be read as it grows */
     bool own_temporaries; /* in a TMPDIR that is removed; files that the log names go to LOG.crash/
                            */
 } JobSpec;
@@ -44,6 +45,7 @@ typedef struct {
     double seconds;
     uint64_t peak_memory;
     bool truncated;    /* the middle of its output was dropped */
+    bool ran_alone;    /* no other job ran beside it at any time */
     char problem[256]; /* why it is JOB_BROKEN */
 } JobResult;
 
@@ -74,4 +76,6 @@ size_t job_hosts(const Task *task);
 char *job_scratch_file(const Task *task) NEVER_NULL;
 /* How much of a job's output is kept. */
 uint64_t job_log_size(const Task *task);
+/* The same for this job. */
+uint64_t job_log_limit(const Task *task, const JobSpec *spec);
 JobResult job_broken(const char *problem, const char *cause);

@@ -103,11 +103,15 @@ uint64_t job_log_size(const Task *task) {
     return size ? size : MEGABYTES(DEFAULT_LOG_MB);
 }
 
+uint64_t job_log_limit(const Task *task, const JobSpec *spec) {
+    return spec->whole_log ? UINT64_MAX / 2 : job_log_size(task);
+}
+
 JobResult local_job_run(Task *task, const JobSpec *spec, const StrList *command) {
     Runner *runner = task->runner;
     StrList words = {0};
     strlist_add(&words, "cts-supervisor");
-    supervisor_add_arguments(&words, spec, command, job_log_size(task), NULL);
+    supervisor_add_arguments(&words, spec, command, job_log_limit(task, spec), NULL);
     Supervised job = {.task = task};
     uv_pipe_init(&runner->loop, &job.stop_pipe, false);
     uv_pipe_init(&runner->loop, &job.report, false);

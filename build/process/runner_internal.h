@@ -28,6 +28,7 @@ typedef struct {
     Task *task;
     const JobSpec *spec;
     bool admitted;
+    bool had_company; /* another job ran at some time while this one did */
 } Claim;
 
 struct Runner {

@@ -163,7 +163,7 @@ static bool attempt(Task *task, Slurm *slurm, const JobSpec *spec, const StrList
     remote.folder = folder;
     StrList words = srun_words(slurm, spec);
     strlist_add(&words, slurm->program);
-    supervisor_add_arguments(&words, &remote, command, job_log_size(task), lease);
+    supervisor_add_arguments(&words, &remote, command, job_log_limit(task, spec), lease);
     JobResult srun;
     char *output = local_job_output(task, &words, 0, &srun);
     char *line = file_contents(lease, MEGABYTES(1));

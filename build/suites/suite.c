@@ -21,6 +21,7 @@ SuiteSpec suite_spec_copy(const SuiteSpec *spec) {
     copy.build = str_dup(spec->build);
     copy.command = str_dup(spec->command);
     copy.units_file = str_dup(spec->units_file);
+    copy.test_list = str_dup(spec->test_list);
     copy.work = str_dup(spec->work);
     copy.logs = str_dup(spec->logs);
     copy.arguments = copy_of(&spec->arguments);
@@ -70,6 +71,7 @@ void suite_spec_free(SuiteSpec *spec) {
     free(spec->build);
     free(spec->command);
     free(spec->units_file);
+    free(spec->test_list);
     free(spec->work);
     free(spec->logs);
     strlist_free(&spec->arguments);
@@ -110,6 +112,8 @@ void suite_free(Suite *suite) {
     strlist_free(&suite->filtered);
     strlist_free(&suite->notes);
     strlist_free(&suite->devices);
+    test_list_free(&suite->test_list);
+    strlist_free(&suite->set_aside);
     struct_clear(&SUITE_DESCRIPTION_TYPE, &suite->description);
     strlist_free(&suite->tools);
     suite_spec_free(&suite->spec);

@@ -8,12 +8,14 @@
 #include "base/stage.h"
 #include "build/process/job.h"
 #include "build/suites/description.h"
+#include "build/suites/test_list.h"
 
 #define NO_UNIT SIZE_MAX
 enum { MOST_UNITS = 100000 };
 
 typedef struct Suite Suite;
 typedef struct SuiteKind SuiteKind;
+struct CaseProgram;
 
 /* Where a CMake suite keeps things. A NULL member comes from the preset that fits the tree. */
 typedef struct {
@@ -30,7 +32,8 @@ typedef struct {
     char *build;   /* the user's build folder, or NULL for one of ours in `work` */
     char *command; /* with its file of units, or NULL for none */
     char *units_file;
-    char *work; /* a folder of ours, which lasts between runs and serves one suite at a time */
+    char *test_list; /* or NULL */
+    char *work;      /* a folder of ours, which lasts between runs and serves one suite at a time */
     char *logs;
     StrList arguments;      /* for CMake or lit */
     StrList env;            /* for every process */
@@ -38,7 +41,7 @@ typedef struct {
     StrList test_arguments; /* for each test program */
     StrList focus;          /* if any, the other categories need not be configured */
     Layout layout;
-    double step_timeout, test_timeout;
+    double step_timeout, test_timeout, case_timeout;
     bool unfiltered; /* also the categories that its configuration excludes */
     bool as_found;   /* `source` and `arguments` only describe the user's build */
     bool trust_build;
@@ -86,6 +89,8 @@ typedef struct {
     unsigned attempt;       /* from 0 */
     bool alone;
     const char *test; /* the name of a run in ctest, or NULL; one program may serve several */
+    const char *run;  /* the arguments of its line in a test list, or NULL */
+    bool of_one_case; /* the failure is that of the first of `cases` */
 } Step;
 
 typedef enum {
@@ -105,6 +110,8 @@ typedef struct {
     void (*steps_left)(void *self, size_t count);
     /* The most memory that this target was seen to take, or 0. */
     uint64_t (*peak_memory)(void *self, Stage stage, const char *target);
+    /* Starts and judges a unit's program case by case, and sets how the step ended. May be NULL. */
+    Reaction (*run_cases)(Task *task, void *self, struct CaseProgram *program, Step *step);
 } Observer;
 
 typedef struct {
@@ -158,7 +165,9 @@ struct Suite {
     Digest inputs;    /* changes with anything that could change a verdict */
     Digest toolchain; /* with the tools alone */
     Digest runtime;   /* with what only running depends on */
-    void *own;        /* the kind's */
+    TestList test_list;
+    StrList set_aside; /* cases that runs of the combined program leave out */
+    void *own;         /* the kind's */
 };
 
 extern const SuiteKind CMAKE_SUITE, COMMAND_SUITE, BINARIES_SUITE, LIT_SUITE;

@@ -145,7 +145,7 @@ class Catch2(Narrowing):
         self.ctsbisect("categories", "--binaries", "bin", "--test-timeout", "1s", "--test-arg=--order=decl", status=1)
         findings = self.narrow()
         self.assertEqual([(each["class"], each["cases"]) for each in findings],
-                         [("timeout", ["waits for <all> & more"]),
-                          ("test-failure", ["poisons, with [brackets]", '~suffers \\ "much"']),
+                         [("test-failure", ["poisons, with [brackets]", '~suffers \\ "much"']),
+                          ("timeout", ["waits for <all> & more"]),
                           ("test-crash", ["aborts behind the hang"])])
         self.assertRegex(subprocess.check_output([program, findings[0]["filter"]], text=True), "All tests passed .* 3 test cases")

@@ -57,17 +57,39 @@ class Programs(Case):
         self.assertEqual(self.run_all(status=1)["exclude"], ["bad"])
         self.assertEqual((self.runs("good"), self.runs("bad"), self.runs("all")), (1, 2, 0))
 
-    def test_a_flaky_test_gets_its_rate_and_a_single_stumble_a_note(self):
+    def test_a_failure_that_was_seen_alone_is_a_finding_however_rare(self):
         self.program("often", '[ $(($(grep -c often ../runs) % 2)) = 0 ]')
         self.program("once", '[ $(grep -c once ../runs) != 1 ]')
-        result = self.run_all(status=1)
-        self.assertEqual((result["exclude"], result["findings"][0]["flaky"]), (["often"], {"failures": 3, "runs": 5}))
-        self.assertIn("once is flaky: it failed 1 run in 10", " ".join(result["notes"]))
+        result = self.run_all("-j1", status=1)
+        self.assertEqual({f["categories"][0]: f["flaky"] for f in result["findings"]},
+                         {"often": {"failures": 3, "runs": 5}, "once": {"failures": 1, "runs": 5}})
+
+    def test_a_failure_that_was_seen_only_beside_another_test_is_a_note(self):
+        self.program("holds", "touch ../busy; until [ -e ../disturbed ]; do sleep 0.05; done; rm ../busy")
+        self.program("victim", "[ ! -e ../disturbed ] || exit 0; until [ -e ../busy ]; do sleep 0.05; done\n"
+                               "touch ../disturbed; exit 1")
+        self.assertIn("victim failed once beside other jobs", " ".join(self.run_all("-j2", status=0)["notes"]))
+
+    def test_the_words_of_one_test_do_not_blame_the_machine(self):
+        self.program("a", "echo 'write result: No space left on device'; exit 1")
+        self.program("b", "echo 'No device of requested type available.'; exit 1")
+        self.program("c")
+        self.assertEqual(failing_sets(self.run_all(status=1)), {"a": "test-failure", "b": "test-failure"})
+        self.assertEqual(failing_sets(self.run_all("--only", "b", status=3)), {"": "no-device"})
+        self.program("d", "echo 'No device of requested type available.'; exit 1")
+        self.assertEqual(failing_sets(self.run_all(status=3)), {"": "no-device"})
+
+    def test_a_category_outside_only_clears_the_machine(self):
+        for name in "abcd":
+            self.program(name, "echo 't.cpp:1: error: no member named x'; exit 1")
+        self.assertEqual(self.run_all("--only", "a,b,c", status=3)["exclude"], [])
+        self.program("e")
+        self.assertEqual(self.run_all("--only", "a,b,c", status=1)["exclude"], ["a", "b", "c"])
 
     def test_flaky_repeats_passes(self):
         self.program("good")
         self.program("rare", '[ $(grep -c rare ../runs) != 4 ]')
-        result = self.run_all("--flaky", status=1)
+        result = self.run_all("--flaky", "-j1", status=1)
         self.assertEqual((result["exclude"], result["confidence"], self.runs("good")), (["rare"], 0.99, 13))
 
     def test_a_missing_device_is_found_before_any_test_runs(self):

@@ -44,6 +44,7 @@ static void add_to_log(LitAttempt *attempt, const char *name, const LitResult *r
 void lit_attempt_add(LitAttempt *attempt, const Probing *probing, const LitTest *test,
                      const LitResult *result, size_t log_size) {
     attempt->reported = true;
+    attempt->supported |= !str_equal(result->code, "UNSUPPORTED");
     attempt->seconds += result->seconds;
     if (!lit_code_fails(result->code))
         return;
@@ -80,8 +81,9 @@ Reaction lit_attempt_report(Task *task, const LitAttempt *attempt, const Probing
     step.env = &lit->env;
     step.log = attempt->log;
     step.failed = attempt->log != NULL;
+    step.skipped = attempt->reported && !attempt->supported;
     step.job = (JobResult){attempt->timed_out ? JOB_TIMED_OUT : JOB_EXITED, step.failed,
-                           .seconds = attempt->seconds};
+                           .seconds = attempt->seconds, .ran_alone = job_slots(task) == 1};
     step.cases = &attempt->cases;
     step.lit = &attempt->facts;
     Reaction reaction = probing->observer->step_finished(task, probing->observer->self, &step);

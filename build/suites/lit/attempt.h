@@ -8,6 +8,7 @@
 typedef struct {
     size_t announced; /* how many of its shards lit has finished; one for an ordinary test */
     bool announced_failure, reported, timed_out;
+    bool supported; /* some result is other than UNSUPPORTED */
     double seconds;
     char *log; /* NULL unless it failed */
     size_t log_length;
