@@ -123,6 +123,14 @@ class Lit19(Case):
         self.assertEqual((result["files"][0]["added"], result["files"][0]["removed"]), (["bad.c"], ["mended.c"]))
         subprocess.run(["llvm-lit", self.folder / "suite"], env={**self.env, **result["lit"]}, check=True, capture_output=True)
 
+    def test_an_unsupported_test_is_no_pass(self):
+        self.add({"absent.c": TESTS["absent.c"], "pass.c": TESTS["pass.c"]})
+        entries = self.write("list", "absent.c\n")
+        result = self.result("exclude", "list", "--lit", "suite", status=0)
+        self.assertEqual(([each["status"] for each in result["categories"]], entries.read_text()), (["skipped", "passed"], "absent.c\n"))
+        self.write("list", "pass.c\n")
+        self.assertIn("no test ran", self.result("gate", "list", "--lit", "suite", status=3)["reason"])
+
     def test_a_matrix_suggests_marks(self):
         self.add({"fine.c": "// RUN: true\n", "also.c": "// RUN: true\n", "all.c": "// RUN: false\n",
                   "cuda.c": "// RUN: test %device != cuda\n", "gpus.c": "// RUN: test %device = cpu\n",

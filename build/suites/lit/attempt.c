@@ -41,6 +41,12 @@ static void add_to_log(LitAttempt *attempt, const char *name, const LitResult *r
         attempt->log_length += (size_t)length;
 }
 
+void lit_attempt_announce(LitAttempt *attempt, const char *code) {
+    attempt->announced++;
+    attempt->announced_failure |= lit_code_fails(code);
+    attempt->supported |= !str_equal(code, "UNSUPPORTED");
+}
+
 void lit_attempt_add(LitAttempt *attempt, const Probing *probing, const LitTest *test,
                      const LitResult *result, size_t log_size) {
     attempt->reported = true;
@@ -81,7 +87,7 @@ Reaction lit_attempt_report(Task *task, const LitAttempt *attempt, const Probing
     step.env = &lit->env;
     step.log = attempt->log;
     step.failed = attempt->log != NULL;
-    step.skipped = attempt->reported && !attempt->supported;
+    step.skipped = !attempt->supported;
     step.job = (JobResult){attempt->timed_out ? JOB_TIMED_OUT : JOB_EXITED, step.failed,
                            .seconds = attempt->seconds, .ran_alone = job_slots(task) == 1};
     step.cases = &attempt->cases;

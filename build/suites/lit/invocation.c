@@ -142,7 +142,7 @@ static void take_line(LitRun *run, char *line) {
         return;
     run->finished++;
     run->last_news = clock_now();
-    run->invocation->announced(run->invocation->self, test, lit_code_fails(line));
+    run->invocation->announced(run->invocation->self, test, line);
 }
 
 static void read_progress(LitRun *run) {

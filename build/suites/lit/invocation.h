@@ -13,7 +13,7 @@ typedef struct {
     const char *log; /* for lit's own complaints */
     void *self;
     /* Called while lit runs, as soon as it has finished a test or a shard. */
-    void (*announced)(void *self, const LitTest *test, bool failed);
+    void (*announced)(void *self, const LitTest *test, const char *code);
     /* Called after lit has ended, for each test, and each case of a GoogleTest program. */
     void (*reported)(void *self, const LitTest *test, const LitResult *result);
 } LitInvocation;

@@ -40,19 +40,18 @@ static size_t unit_of(const Survey *survey, const LitTest *test) {
 
 /* A pass is made known at once, so that a run that is killed keeps it. Its step follows when lit
  * has said how long it took. */
-static void take_announcement(void *self, const LitTest *test, bool failed) {
+static void take_announcement(void *self, const LitTest *test, const char *code) {
     Survey *survey = self;
     const Observer *observer = survey->probing.observer;
     UnitState *state = &survey->units[unit_of(survey, test)];
     if (!state->running)
         return;
-    state->attempt.announced++;
-    state->attempt.announced_failure |= failed;
+    lit_attempt_announce(&state->attempt, code);
     if (state->attempts || !lit_attempt_announced_pass(&state->attempt, test))
         return;
     survey->steps_left -= survey->steps_left > 0;
     observer->steps_left(observer->self, survey->steps_left);
-    if (survey->one_pass_settles)
+    if (survey->one_pass_settles && state->attempt.supported)
         observer->unit_finished(observer->self, unit_of(survey, test));
 }
 
