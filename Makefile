@@ -80,8 +80,8 @@ fuzzers: ## build the libFuzzer targets in out/fuzz/tests/fuzz
 $(FUZZ_SOURCES:%.c=$(OUT)/%): %: %.o $(LIBRARY)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(LIBS) -o $@
 
-demo: $(PROGRAM) ## explain the broken sample suite in examples/story
-	examples/story/demo $(abspath $(PROGRAM)) $(abspath $(OUT))/demo
+demo: $(PROGRAM) ## play two nights of a sample suite, green and then broken
+	examples/story/nights $(abspath $(PROGRAM)) $(abspath $(OUT))/demo
 
 format: ## lay out the C code
 	clang-format -i $(ALL_CODE)

@@ -6,7 +6,8 @@
 #include "bisect/result/result.h"
 
 static Result *read_newest(const char *state, Error *error) {
-    static const char *const SEARCHES[] = {"categories", "exclude", "commits", "toolchains"};
+    static const char *const SEARCHES[] = {"categories", "exclude", "gate",
+                                           "triage",     "commits", "toolchains"};
     const char *newest = SEARCHES[0];
     for (size_t i = 1; i < COUNT_OF(SEARCHES); i++)
         if (result_time(state, SEARCHES[i]) > result_time(state, newest))
@@ -130,6 +131,7 @@ static bool add_origin(Origins *origins, const Options *typed, const Result *who
     vec_each_pointer (finding, &part->findings)
         if (is_asked_for(finding, &typed->operands))
             vec_push(&origin.findings, carried_finding(finding, folder));
+    add_culprits(&origin.findings, typed->run.state, "triage");
     add_culprits(&origin.findings, typed->run.state, "toolchains");
     add_culprits(&origin.findings, typed->run.state, "commits");
     if (!origin.findings.count || !options_inherit(&origin.options, typed, &invocation.words,

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/narrow/narrow.h"
+#include "bisect/nightly/old_tools.h"
 
 /* The digest keeps apart two stretches of one failure, and the jobs that share a folder. */
 static char *folder_for(const Run *run, const Inquiry *inquiry) {
@@ -37,6 +38,17 @@ static void take_narrowed(Inquiry *inquiry, const Finding *given, const Finding 
             inquiry_note(inquiry, "%s", *note);
 }
 
+/* With the old compiler at hand, the bug report can show how its output differs. */
+static void name_good_toolchain(const Inquiry *inquiry, Finding *finding) {
+    Swap swap;
+    if (finding->regression.blame != BLAME_COMPILER ||
+        !swap_compiler(&swap, inquiry->request, inquiry_good(inquiry)))
+        return;
+    if (swap.whole)
+        str_set(&finding->narrow.good_toolchain, str_dup(swap.prefixes.items[0]));
+    swap_free(&swap);
+}
+
 bool bundle_failure(Task *task, const Run *run, Inquiry *inquiry) {
     const TriageRequest *request = inquiry->request;
     Error error = {0};
@@ -47,6 +59,7 @@ bool bundle_failure(Task *task, const Run *run, Inquiry *inquiry) {
     Findings findings = {0};
     vec_push(&findings, finding_copy(inquiry->finding));
     explanation_apply(inquiry->stored->explanation, findings.items[0]);
+    name_good_toolchain(inquiry, findings.items[0]);
     char *folder = folder_for(run, inquiry);
     NarrowRequest narrow = {request->hunt.suite, *request->narrow, folder, &findings,
                             .ran = request->result->ran == FLAG_TRUE};
@@ -54,7 +67,9 @@ bool bundle_failure(Task *task, const Run *run, Inquiry *inquiry) {
     /* A killed run may have left half of it. */
     Result *narrowed = folder_remove(folder, &error) ? narrow_findings(task, &own, &narrow) : NULL;
     bool finished = !run_halted(task, &own);
-    if (finished && narrowed && narrowed->findings.count)
+    /* A bundle is written before it is reduced, so one that was cut short may be of use. */
+    if (narrowed && narrowed->findings.count &&
+        (finished || narrowed->findings.items[0]->narrow.bundle))
         take_narrowed(inquiry, findings.items[0], narrowed->findings.items[0]);
     if (error.status && !task_cancelled(task))
         result_add_note(request->result, "A bundle could not be written: %s", error.message);

@@ -56,6 +56,8 @@ class Suite(Nights):
         self.assertEqual((again["commit"], again["bundle"], again["new"]), (planted, found["bundle"], False))
         self.assertEqual((again["last_good"]["commit"], again["first_seen"]["commit"]), (self.first, broken))
         self.assertIn(planted[:12], self.ctsbisect("history", "--history", "history.db", status=0).stdout)
+        self.result("narrow", "--bundle", "again", status=0)
+        self.assertIn(planted, (self.folder / "again/ISSUE.md").read_text())
 
     def test_a_night_on_which_another_failure_hid_it_is_not_good(self):
         self.night(0)
