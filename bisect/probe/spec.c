@@ -1,4 +1,6 @@
 /* From the options to the suite that they name. */
+#include <time.h>
+
 #include "base/path.h"
 #include "base/str.h"
 #include "bisect/probe/probe.h"
@@ -98,6 +100,7 @@ static double test_timeout(const ProbeSettings *probe, const SuiteSettings *sett
 bool probe_spec(const Run *run, const SuiteSettings *settings, SuiteSpec *spec) {
     *spec = (SuiteSpec){
         .logs = str_dup(run->logs),
+        .store = {run->state, time(NULL)},
         .layout = {settings->categories_dir, settings->programs, settings->combined,
                    settings->exclude_variable},
         .step_timeout = run->probe->step_timeout,

@@ -1,10 +1,10 @@
-/* Reads the make rules in which compilers and linkers list the files that they read. */
+#include "build/ninja/depfile.h"
+
 #include <limits.h>
 
 #include "base/file.h"
-#include "base/path.h"
+#include "base/map.h"
 #include "base/str.h"
-#include "build/ninja/model.h"
 
 #define BLANKS " \t\r\n"
 
@@ -46,13 +46,12 @@ static const char *read_word(const char *text, Text *word) {
     return text;
 }
 
-static void add_prerequisite(char *path, Map *seen, StrList *prerequisites) {
-    path_normalise(path);
-    if (strlen(path) < PATH_MAX && !map_put(seen, path, seen))
+static void add_prerequisite(const char *path, Map *seen, StrList *prerequisites) {
+    if (*path && strlen(path) < PATH_MAX && !map_put(seen, path, seen))
         strlist_add(prerequisites, path);
 }
 
-bool ninja_parse_depfile(const char *text, StrList *prerequisites) {
+bool depfile_parse(const char *text, StrList *prerequisites) {
     Text word = {0};
     Map seen = {0};
     bool any_rule = false, past_colon = false;
@@ -64,7 +63,7 @@ bool ninja_parse_depfile(const char *text, StrList *prerequisites) {
         } else {
             text = read_word(text, &word);
             if (past_colon)
-                add_prerequisite(word.bytes, &seen, prerequisites);
+                add_prerequisite(text_view(&word), &seen, prerequisites);
             else if (str_ends(text_view(&word), ":"))
                 any_rule = past_colon = true;
         }
@@ -74,14 +73,29 @@ bool ninja_parse_depfile(const char *text, StrList *prerequisites) {
     return any_rule;
 }
 
-bool ninja_read_depfile(const NinjaGraph *graph, const Edge *edge, StrList *prerequisites) {
-    char *path = ninja_edge_path(edge, "depfile");
-    if (!path)
-        return false;
-    str_set(&path, path_join(graph->folder, path));
+bool depfile_read(const char *path, StrList *prerequisites) {
     char *text = file_contents(path, MEGABYTES(64));
-    bool read = text && ninja_parse_depfile(text, prerequisites);
+    bool read = text && depfile_parse(text, prerequisites);
     free(text);
-    free(path);
     return read;
+}
+
+static void add_escaped(Text *text, const char *path) {
+    for (; *path; path++) {
+        if (strchr(" #$", *path))
+            text_add_char(text, *path == '$' ? '$' : '\\');
+        text_add_char(text, *path);
+    }
+}
+
+char *depfile_text(const char *target, const StrList *prerequisites) {
+    Text text = {0};
+    add_escaped(&text, target);
+    text_add(&text, ":");
+    vec_each (path, prerequisites) {
+        text_add(&text, " \\\n  ");
+        add_escaped(&text, *path);
+    }
+    text_add(&text, "\n");
+    return text_take(&text);
 }

@@ -1,5 +1,5 @@
-/* Evaluates ninja's variables. A command must come out byte for byte as ninja's does, because the
- * log holds its hash. */
+/* Evaluates ninja's variables. A command must come out byte for byte as ninja's does, because that
+ * is how we know which edge ninja asks for. */
 #include <ctype.h>
 
 #include "base/str.h"

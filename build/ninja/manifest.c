@@ -1,6 +1,8 @@
 /* Reads build.ninja and what it includes, a line at a time. Equal values are stored once, since
  * CMake repeats a target's flags for each of its objects; commands are evaluated on demand. */
 #include <ctype.h>
+#include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -26,7 +28,7 @@ typedef struct {
     bool line_unused;
 } Parser;
 
-static const Rule PHONY = {.kind = EDGE_PHONY};
+static const Rule PHONY = {"phony", .kind = EDGE_PHONY};
 
 static bool parse_file(Parser parser);
 
@@ -223,7 +225,7 @@ static bool parse_rule(Parser *parser, char *cursor) {
     if (map_get(&parser->scope->rules, name))
         return refuse(parser, "a second rule named ", name);
     Rule *rule = mem_alloc(1, sizeof *rule);
-    rule->kind = kind_of_rule(name);
+    *rule = (Rule){name, .kind = kind_of_rule(name)};
     map_put(&parser->scope->rules, name, rule);
     return parse_block(parser, false, &rule->bindings) && check_rule(parser, rule, name);
 }
@@ -301,18 +303,7 @@ static bool connect_edge(Parser *parser, Edge *edge, const StrList *paths) {
     return true;
 }
 
-static bool is_set(const Edge *edge, const char *name) {
-    char *value = ninja_edge_path(edge, name);
-    bool set = value != NULL;
-    free(value);
-    return set;
-}
-
-static bool read_settings(Parser *parser, Edge *edge) {
-    edge->restat = is_set(edge, "restat");
-    edge->generator = is_set(edge, "generator");
-    edge->dyndep = is_set(edge, "dyndep");
-    edge->logs_deps = is_set(edge, "deps");
+static bool read_pool(Parser *parser, Edge *edge) {
     char *name = ninja_edge_value(edge, "pool", NULL);
     const size_t *pool = map_get(parser->pools, name);
     edge->pool = pool ? *pool : 0;
@@ -328,7 +319,7 @@ static bool parse_edge(Parser *parser, char *cursor) {
     StrList paths = {0};
     bool parsed = parse_build_line(parser, cursor, edge, &paths) &&
                   parse_block(parser, true, &edge->bindings) &&
-                  connect_edge(parser, edge, &paths) && read_settings(parser, edge);
+                  connect_edge(parser, edge, &paths) && read_pool(parser, edge);
     strlist_free(&paths);
     return parsed;
 }

@@ -7,11 +7,8 @@ Node *ninja_node(NinjaGraph *graph, const char *path) {
         return node;
     size_t size = strlen(path) + 1;
     node = mem_alloc(1, sizeof *node + size);
-    node->index = graph->nodes.count;
     node->edge = NO_EDGE;
-    node->deps_id = NO_DEPS_ID;
     memcpy(node->path, path, size);
     map_put(&graph->nodes_by_path, path, node);
-    vec_push(&graph->nodes, node);
     return node;
 }

@@ -1,5 +1,6 @@
 /* Turns a link of the build into one over other objects that writes nothing in the build, by
  * giving other values to the variables that CMake's link rules use. */
+#include "base/path.h"
 #include "base/str.h"
 #include "build/ninja/model.h"
 
@@ -10,15 +11,22 @@ static const struct {
 
 typedef struct {
     const char *output;
+    const char *origin;  /* the folder of the build's own program */
     const char *awaited; /* the suffix, when the linker's next argument is such a file */
 } Redirection;
 
-/* The linker's argument with its file moved beside the output, or NULL if it names none. */
+/* The linker's argument with its file moved beside the output, or with its run path pointing where
+ * it did before the program moved. NULL if it needs no change. */
 static char *redirect_argument(Redirection *state, const char *argument) {
     const char *awaited = state->awaited;
     state->awaited = NULL;
     if (awaited)
         return str_format("%s%s", state->output, awaited);
+    if (strstr(argument, "$ORIGIN") || strstr(argument, "${ORIGIN}")) {
+        char *paths = str_replace(argument, "${ORIGIN}", "$ORIGIN");
+        str_set(&paths, str_replace(paths, "$ORIGIN", state->origin));
+        return paths;
+    }
     for (size_t i = 0; i < COUNT_OF(SIDE_FILES); i++) {
         const char *option = SIDE_FILES[i].option, *suffix = SIDE_FILES[i].suffix;
         if (str_equal(argument, option))
@@ -73,8 +81,8 @@ static size_t word_length(const char *text) {
     return (size_t)(end - text);
 }
 
-static char *redirect_side_files(const char *flags, const char *output) {
-    Redirection state = {.output = output};
+static char *redirect_flags(const char *flags, const char *output, const char *origin) {
+    Redirection state = {output, .origin = origin};
     Text text = {0};
     while (*flags) {
         size_t spaces = strspn(flags, " "), length = word_length(flags + spaces);
@@ -104,7 +112,8 @@ static char *beside(const char *output, const char *suffix) {
     return path;
 }
 
-static Bindings relink_variables(const Edge *edge, const StrList *objects, const char *output) {
+static Bindings relink_variables(const Edge *edge, const StrList *objects, const char *output,
+                                 const char *origin) {
     static const Binding FILES[] = {
         {"out", ""},        {"TARGET_FILE", ""},    {"RSP_FILE", ".rsp"},
         {"DEP_FILE", ".d"}, {"TARGET_PDB", ".pdb"}, {"TARGET_IMPLIB", ".lib"}};
@@ -118,7 +127,7 @@ static Bindings relink_variables(const Edge *edge, const StrList *objects, const
         vec_push(&variables, (Binding){FILES[i].name, beside(output, FILES[i].value)});
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
         char *flags = ninja_edge_value(edge, FLAGS[i], NULL);
-        vec_push(&variables, (Binding){FLAGS[i], redirect_side_files(flags, output)});
+        vec_push(&variables, (Binding){FLAGS[i], redirect_flags(flags, output, origin)});
         free(flags);
     }
     return variables;
@@ -127,7 +136,10 @@ static Bindings relink_variables(const Edge *edge, const StrList *objects, const
 NinjaCommand ninja_relink_command(const NinjaGraph *graph, size_t edge, const StrList *objects,
                                   const char *output) {
     const Edge *link = &graph->edges.items[edge];
-    Bindings variables = relink_variables(link, objects, output);
+    char *origin = path_join(graph->folder, link->nodes.items[0]->path);
+    str_set(&origin, path_folder(origin));
+    Bindings variables = relink_variables(link, objects, output, origin);
+    free(origin);
     NinjaCommand command = {.text = ninja_edge_value(link, "command", &variables)};
     if (ninja_bound(&link->rule->bindings, "rspfile")) {
         command.response_file = str_format("%s.rsp", output);

@@ -108,17 +108,26 @@ Task *task_spawn(Task *parent, TaskBody *body, void *argument) {
     return task;
 }
 
+/* Frees a child that has ended, and returns its argument; or NULL. `wanted` may be NULL for any. */
+static void *take_ended(Task *parent, const Task *wanted) {
+    vec_each (slot, &parent->children) {
+        Task *child = *slot;
+        if (!child->ended || (wanted && child != wanted))
+            continue;
+        void *argument = child->argument;
+        *slot = parent->children.items[--parent->children.count];
+        task_free(child);
+        return argument;
+    }
+    return NULL;
+}
+
 static void *wait_for(Task *parent, const Task *wanted) {
     while (parent->children.count) {
-        vec_each (slot, &parent->children) {
-            Task *child = *slot;
-            if (!child->ended || (wanted && child != wanted))
-                continue;
-            void *argument = child->argument;
-            *slot = parent->children.items[--parent->children.count];
-            task_free(child);
+        size_t count = parent->children.count;
+        void *argument = take_ended(parent, wanted);
+        if (parent->children.count < count)
             return argument;
-        }
         task_suspend(parent);
     }
     return NULL;
@@ -168,4 +177,29 @@ void task_sleep(Task *task, double seconds) {
     while (uv_is_active((uv_handle_t *)&timer) && !task->cancelled)
         task_suspend(task);
     task_close_handle(task, &timer);
+}
+
+static void wake_reader(uv_poll_t *poll, int status, int events) {
+    (void)status, (void)events;
+    task_wake(poll->data);
+}
+
+void *task_poll(Task *parent, int descriptor, double seconds) {
+    void *ended = take_ended(parent, NULL);
+    if (ended)
+        return ended;
+    uv_loop_t *loop = &parent->runner->loop;
+    uv_timer_t timer = {.data = parent};
+    uv_poll_t poll = {.data = parent};
+    uv_timer_init(loop, &timer);
+    uv_update_time(loop);
+    uv_timer_start(&timer, wake_sleeper, (uint64_t)(seconds * 1000), 0);
+    bool polling = descriptor >= 0 && uv_poll_init(loop, &poll, descriptor) == 0;
+    if (polling)
+        uv_poll_start(&poll, UV_READABLE, wake_reader);
+    task_suspend(parent);
+    if (polling)
+        task_close_handle(parent, &poll);
+    task_close_handle(parent, &timer);
+    return take_ended(parent, NULL);
 }

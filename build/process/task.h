@@ -13,6 +13,9 @@ typedef void TaskBody(Task *task, void *argument);
 Task *task_spawn(Task *parent, TaskBody *body, void *argument) NEVER_NULL;
 /* Waits for any child to end, frees it and returns its argument. NULL when there is none. */
 void *task_wait(Task *parent);
+/* As task_wait, but also returns, with NULL, after `seconds` or once the descriptor is readable.
+ * The descriptor may be -1. */
+void *task_poll(Task *parent, int descriptor, double seconds);
 /* Runs `body` in a child and waits for that one, so that it can have children of its own and cancel
  * itself without touching the caller's. */
 void task_call(Task *parent, TaskBody *body, void *argument);

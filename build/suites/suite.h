@@ -25,7 +25,13 @@ typedef struct {
     const char *exclude_variable;
 } Layout;
 
-/* Owns its strings and lists, but for those of `layout`. Paths are absolute. */
+/* Where all the builds of one state folder keep their steps' outputs for one another. */
+typedef struct {
+    const char *state; /* the state folder, which outlasts every suite */
+    int64_t started;   /* when this run began, in seconds since 1970 */
+} StepStore;
+
+/* Owns its strings and lists, but for those of `layout` and `store`. Paths are absolute. */
 typedef struct {
     const SuiteKind *kind;
     char *source;  /* of a CMake or lit suite; the programs' folder; where a command starts */
@@ -35,6 +41,7 @@ typedef struct {
     char *test_list; /* or NULL */
     char *work;      /* a folder of ours, which lasts between runs and serves one suite at a time */
     char *logs;
+    StepStore store;
     StrList arguments;      /* for CMake or lit */
     StrList env;            /* for every process */
     StrList run_env;        /* for tests only */
@@ -160,11 +167,12 @@ struct Suite {
     StrList filtered;  /* categories that its configuration leaves out */
     StrList notes;     /* what the user should hear of */
     SuiteDescription description;
-    StrList devices;  /* as the device check listed them */
-    StrList tools;    /* NAME=VERSION */
-    Digest inputs;    /* changes with anything that could change a verdict */
-    Digest toolchain; /* with the tools alone */
-    Digest runtime;   /* with what only running depends on */
+    StrList devices;     /* as the device check listed them */
+    size_t reused_steps; /* compiles and links that did not have to run */
+    StrList tools;       /* NAME=VERSION */
+    Digest inputs;       /* changes with anything that could change a verdict */
+    Digest toolchain;    /* with the tools alone */
+    Digest runtime;      /* with what only running depends on */
     TestList test_list;
     StrList set_aside; /* cases that runs of the combined program leave out */
     void *own;         /* the kind's */

@@ -1,9 +1,9 @@
 /* Finds the files behind each invocation: by asking the driver what it would run for an empty
  * source, by reading wrapper scripts, and by looking where drivers find what they do not name. */
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "build/ninja/hash.h"
 #include "build/process/environment.h"
 #include "build/toolchain/inventory.h"
 
@@ -142,7 +142,7 @@ static bool ask_version(Discovery *discovery, const char *program) {
             version = line;
     json_set_text(discovery->inventory->versions, path_name(program), version);
     if (version && program == discovery->driver)
-        add_answer(discovery, "version", ninja_rapid_hash(version, strlen(version)));
+        add_answer(discovery, "version", hash_bytes(version, strlen(version)));
     free(output);
     return true;
 }

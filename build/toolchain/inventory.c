@@ -5,8 +5,8 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
+#include "base/hash.h"
 #include "base/str.h"
-#include "build/ninja/hash.h"
 
 bool matches_any(const char *globs, const char *text) {
     StrList patterns = {0};
@@ -45,10 +45,10 @@ void inventory_fingerprint(Inventory *inventory, const Tools *known) {
         struct stat status;
         if (!tool_is_file(&tools[i]) || stat(tools[i].name, &status) != 0)
             continue;
-        uint64_t identity = tools[i].identity = ninja_hash_identity(&status);
+        uint64_t identity = tools[i].identity = hash_identity(&status);
         const Tool *same = with_identity(tools, i, identity);
         same = same ? same : with_identity(known->items, known->count, identity);
-        tools[i].contents = same ? same->contents : ninja_hash_contents(AT_FDCWD, tools[i].name);
+        tools[i].contents = same ? same->contents : hash_contents(tools[i].name);
     }
 }
 

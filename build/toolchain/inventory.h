@@ -66,8 +66,6 @@ bool inventory_discover(Task *task, const Invocations *invocations, const Toolch
 /* The programs and libraries that `-###` or nvcc's `--dryrun` names. Returns a digest of their
  * names and of the macros that the driver adds, or 0 if the output shows no job. */
 uint64_t trace_files(char *output, const char *search, StrList *files);
-/* The programs and scripts that a script names; none for any other file. */
-void script_files(const char *script, const char *search, StrList *files);
 bool file_starts_with(const char *path, const char *magic);
 
 /* staleness.c */

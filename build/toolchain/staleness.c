@@ -4,9 +4,9 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "build/ninja/hash.h"
 #include "build/toolchain/inventory.h"
 
 enum { MOST_LINKS = 16 };

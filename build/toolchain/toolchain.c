@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "build/ninja/hash.h"
 #include "build/process/environment.h"
 #include "build/toolchain/inventory.h"
 
@@ -161,25 +161,26 @@ static int64_t judge_role(Inspection *inspection, const Comparison *comparison, 
     return stale_until(&is);
 }
 
-static Digest role_digest(const Inspection *inspection, Role role) {
-    Digester digester = {0};
-    StrList files = {0};
+static uint64_t role_hash(const Inspection *inspection, Role role) {
+    StrList contents = {0};
     /* What a driver answers follows from its files, unless it is a script. */
     vec_each (tool, &inspection->inventory->tools)
         if (tool->role == role && (tool_is_file(tool) || file_starts_with(tool->driver, "#!")))
-            strlist_take(&files, str_format("%s %" PRIx64, tool->name, tool->contents));
-    strlist_sort(&files);
-    DIGEST_ADD(&digester, key_list(&files),
-               key_text(variables_digest(inspection->query->env, role).hex));
-    strlist_free(&files);
-    return digester_finish(&digester);
+            strlist_take(&contents, str_format("%" PRIx64, tool->contents));
+    strlist_sort(&contents);
+    uint64_t hash = hash_text(variables_digest(inspection->query->env, role).hex);
+    vec_each (entry, &contents)
+        hash = hash_pair(hash, hash_text(*entry));
+    strlist_free(&contents);
+    return hash;
 }
 
 static void describe_tools(const Inspection *inspection, Toolchain *toolchain) {
     const Inventory *inventory = inspection->inventory;
-    Digest compilers = role_digest(inspection, ROLE_COMPILE);
-    toolchain->digest =
-        DIGEST(key_text(compilers.hex), key_text(role_digest(inspection, ROLE_LINK).hex));
+    toolchain->compilers = role_hash(inspection, ROLE_COMPILE);
+    toolchain->linkers = role_hash(inspection, ROLE_LINK);
+    Digest compilers = DIGEST(key_number((long long)toolchain->compilers));
+    toolchain->digest = DIGEST(key_text(compilers.hex), key_number((long long)toolchain->linkers));
     json_each (version, inventory->versions)
         if (cJSON_IsString(version))
             strlist_take(&toolchain->versions,
@@ -270,9 +271,9 @@ static bool tool_intact(Tool *tool, Error *error) {
                             "%s vanished during the run; put it back and run the same "
                             "command again",
                             tool->name);
-    if (ninja_hash_identity(&status) == tool->identity)
+    if (hash_identity(&status) == tool->identity)
         return true;
-    if (ninja_hash_contents(AT_FDCWD, tool->name) != tool->contents)
+    if (hash_contents(tool->name) != tool->contents)
         return fail_machine(error,
                             "%s changed during the run; run the same command again to "
                             "judge the new one",
@@ -282,7 +283,7 @@ static bool tool_intact(Tool *tool, Error *error) {
                             "%s is no longer executable; mend that and run the same "
                             "command again",
                             tool->name);
-    tool->identity = ninja_hash_identity(&status);
+    tool->identity = hash_identity(&status);
     return true;
 }
 

@@ -15,8 +15,12 @@ typedef struct {
 
 typedef struct {
     Digest digest; /* of compilers, linkers, what they run and load, and the build's variables */
-    int64_t compiles_stale_until, links_stale_until; /* for NinjaPlanSpec */
-    StrList versions;                                /* NAME=the first line of its --version */
+    /* The same for compiles and for links apart, by contents alone, and so equal in every folder.
+     */
+    uint64_t compilers, linkers;
+    /* Outputs that have no record, and are no newer than these, were made by other tools. */
+    int64_t compiles_stale_until, links_stale_until;
+    StrList versions; /* NAME=the first line of its --version */
     StrList files;
     /* For build jobs: makes a compiler cache tell this compiler from one with the same time stamp.
      * Empty without such a cache. */
@@ -30,6 +34,9 @@ bool toolchain_inspect(Task *task, const NinjaGraph *graph, const ToolchainQuery
 /* False, as the machine's fault, once a tool has vanished or changed since it was inspected. */
 bool toolchain_intact(const Toolchain *toolchain, Error *error);
 void toolchain_free(Toolchain *toolchain);
+
+/* The programs and scripts that a script names; none for any other file. `search` is PATH. */
+void script_files(const char *script, const char *search, StrList *files);
 
 /* Of what test programs load: the libraries on the loader's paths and beside the toolchain, OpenCL
  * drivers and the GPU driver. `toolchain` may be NULL. */

@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "build/ninja/hash.h"
 #include "build/toolchain/inventory.h"
 
 #define CONFIGURATION "Configuration file: "
@@ -114,7 +114,7 @@ uint64_t trace_files(char *output, const char *search, StrList *files) {
         }
     }
     Text *summary = &trace.summary;
-    uint64_t digest = summary->length ? ninja_rapid_hash(summary->bytes, summary->length) : 0;
+    uint64_t digest = summary->length ? hash_bytes(summary->bytes, summary->length) : 0;
     text_free(summary);
     map_free(&trace.variables, NULL);
     return digest;

@@ -1,23 +1,20 @@
 /* What CMake, ninja and compilers write in a build folder. Form feeds cut the input into the
- * manifest, the two logs and a depfile; what opens is planned to its end. */
-#include "build/ninja/model.h"
-#include "build/ninja/plan.h"
+ * manifest, ninja's log and a depfile; every edge of what opens is followed. */
+#include "build/ninja/depfile.h"
+#include "build/ninja/reports.h"
 #include "tests/fuzz/scratch.h"
 
-static void plan_everything(NinjaGraph *graph) {
-    NinjaPlan *plan = ninja_plan_new(graph, &(NinjaPlanSpec){.group_count = 2});
-    bool planned = true;
-    for (size_t edge = 0; edge < ninja_edge_count(graph) && planned; edge++) {
+static void follow_everything(const NinjaGraph *graph, const char *folder) {
+    free(ninja_logged_seconds(graph, folder));
+    for (size_t edge = 0; edge < ninja_edge_count(graph); edge++) {
         NinjaCommand command = ninja_command(graph, edge);
         ninja_command_free(&command);
-        StrList files = ninja_edge_dependencies(graph, edge);
+        StrList files = ninja_edge_files_read(graph, edge);
+        command = ninja_relink_command(graph, edge, &files, "program");
+        ninja_command_free(&command);
         strlist_free(&files);
-        planned = ninja_plan_want(plan, edge, edge % 2, &(Error){0});
+        free(ninja_edges_before(graph, &(Edges){&edge, 1, 1}));
     }
-    /* None is begun or failed, which would touch whatever files the input names. */
-    while (planned && ninja_plan_next(plan) != NO_EDGE) {
-    }
-    ninja_plan_free(plan);
 }
 
 /* A path that leaves the folder could name a device that never ends. */
@@ -29,7 +26,7 @@ static bool leaves_folder(const uint8_t *data, size_t size) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char *const NAMES[] = {"build.ninja", ".ninja_log", "a.d", ".ninja_deps"};
+    static const char *const NAMES[] = {"build.ninja", ".ninja_log", "a.d"};
     if (leaves_folder(data, size))
         return 0;
     char *folder = scratch_new(), *text = str_slice((const char *)data, size);
@@ -41,10 +38,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         size -= length + (end != NULL);
     }
     StrList prerequisites = {0};
-    ninja_parse_depfile(text, &prerequisites);
-    NinjaGraph *graph = ninja_open(folder, "1.11.1", &(Error){0});
+    depfile_parse(text, &prerequisites);
+    NinjaGraph *graph = ninja_open(folder, &(Error){0});
     if (graph) {
-        plan_everything(graph);
+        follow_everything(graph, folder);
         ninja_close(graph);
     }
     strlist_free(&prerequisites);

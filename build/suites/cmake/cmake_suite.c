@@ -2,10 +2,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "build/ninja/plan.h"
 #include "build/suites/cmake/combined.h"
-#include "build/suites/cmake/drive.h"
+#include "build/suites/cmake/discovery.h"
 #include "build/suites/cmake/layout.h"
+#include "build/suites/cmake/survey.h"
 #include "build/suites/sources.h"
 
 static const char *filter_of(const CmakeSuite *model) {
@@ -28,6 +28,14 @@ static StrList filtered_categories(const Suite *suite, const CmakeSuite *model) 
     strlist_free(&lines);
     free(text);
     return filtered;
+}
+
+/* CMake read it when it last ran, and ninja does not run CMake again for it. */
+static bool filter_is_newer(const CmakeSuite *model) {
+    char *manifest = path_join(model->tree.folder, "build.ninja");
+    bool newer = filter_of(model) && file_time(filter_of(model)) > file_time(manifest);
+    free(manifest);
+    return newer;
 }
 
 static void add_own_filter(Text *lines, const SuiteSpec *spec, const char *variable) {
@@ -79,17 +87,14 @@ static bool open_ours(Task *task, const Probing *probing, CmakeSuite *model) {
 }
 
 /* The user's build lacks the categories that its filter names, and must stay as it is. So they are
- * tried in a build of ours, which starts with copies of the user's objects. */
+ * tried in a build of ours, which takes the user's objects from the store. */
 static bool open_unfiltered_copy(Task *task, const Probing *probing, CmakeSuite *model) {
-    Tree donor = model->tree;
     StrList *arguments = &probing->suite->spec.arguments;
     strlist_free(arguments);
-    cache_add_definitions(&donor.cache, arguments);
-    bool opened = open_ours(task, probing, model) &&
-                  ninja_adopt_objects(model->tree.graph, donor.graph,
-                                      donor.toolchain.compiles_stale_until, probing->error);
-    tree_close(&donor);
-    return opened;
+    cache_add_definitions(&model->tree.cache, arguments);
+    bool shared = records_share(task, model->tree.records, probing->error);
+    tree_close(&model->tree);
+    return shared && open_ours(task, probing, model);
 }
 
 static bool open_tree(Task *task, const Probing *probing, CmakeSuite *model) {
@@ -101,7 +106,7 @@ static bool open_tree(Task *task, const Probing *probing, CmakeSuite *model) {
     if (!tree_open(task, probing, &model->tree, &spec->arguments))
         return false;
     StrList filtered = filtered_categories(probing->suite, model);
-    bool partial = filtered.count > 0;
+    bool partial = filtered.count > 0 || filter_is_newer(model);
     strlist_free(&filtered);
     return !(spec->unfiltered && partial) || open_unfiltered_copy(task, probing, model);
 }
@@ -116,6 +121,9 @@ static void describe(Suite *suite, const CmakeSuite *model) {
         strlist_take(&suite->notes, str_format("The build is configured with the filter %s, which "
                                                "leaves out %zu of the categories.",
                                                filter_of(model), suite->filtered.count));
+    if (filter_is_newer(model))
+        strlist_add(&suite->notes, "The filter has changed since CMake read it. Run CMake again "
+                                   "for the change to take effect in this build.");
 }
 
 static void take_fingerprints(Suite *suite, const CmakeSuite *model) {
@@ -124,7 +132,8 @@ static void take_fingerprints(Suite *suite, const CmakeSuite *model) {
          *rules = path_join(tree->folder, "CMakeFiles/rules.ninja");
     Digester digester = {0};
     DIGEST_ADD(&digester, key_text(tree->folder), key_text(tree->toolchain.digest.hex),
-               key_contents(manifest), key_contents(rules));
+               key_contents(manifest), key_contents(rules),
+               key_number((long long)records_generation(tree->records)));
     sources_digest(&digester, suite->spec.source);
     suite->inputs = digester_finish(&digester);
     suite->toolchain = tree->toolchain.digest;
@@ -135,20 +144,25 @@ static void take_fingerprints(Suite *suite, const CmakeSuite *model) {
     free(manifest);
 }
 
+static bool find_categories(Task *task, const Probing *probing, CmakeSuite *model) {
+    CtestTests tests = {0};
+    model_read_targets(model);
+    return discovery_list(task, probing, &tests) &&
+           model_add_units(probing->suite, model, &tests, probing->error);
+}
+
 static bool prepare(Task *task, Suite *suite, const Observer *observer, Error *error) {
     CmakeSuite *model = suite->own = mem_alloc(1, sizeof *model);
+    Probing probing = {suite, observer, error};
     model->layout = layout_for(suite->spec.source, &suite->spec.layout);
     model->combined.edge = NO_EDGE;
-    strlist_add_all(&model->env, &suite->spec.env);
     if (!suite->spec.as_found)
         strlist_add_all(&suite->description.arguments, &suite->spec.arguments);
     char *links = path_join(suite->spec.work, "links");
-    suite->ready = folder_remove(links, error) &&
-                   open_tree(task, &(Probing){suite, observer, error}, model) &&
-                   model_discover(suite, model, error);
+    suite->ready = folder_remove(links, error) && open_tree(task, &probing, model) &&
+                   find_categories(task, &probing, model);
     free(links);
     if (suite->ready) {
-        strlist_add_all(&model->env, &model->tree.toolchain.env);
         describe(suite, model);
         take_fingerprints(suite, model);
     }
@@ -156,55 +170,22 @@ static bool prepare(Task *task, Suite *suite, const Observer *observer, Error *e
 }
 
 static void release(Suite *suite) {
-    CmakeSuite *model = suite->own;
-    combined_tidy(model, NULL);
-    vec_free(&model->relinks);
-    vec_each (program, &model->programs)
-        free(program->folder);
-    vec_free(&model->programs);
-    vec_free(&model->helpers);
-    free(model->combined.folder);
-    free(model->owners);
-    free(model->linkable);
-    strlist_free(&model->env);
-    tree_close(&model->tree);
-    free(model);
-}
-
-static bool survey(Task *task, Suite *suite, const SurveyPlan *plan, const Observer *observer,
-                   Error *error) {
-    const CmakeSuite *model = suite->own;
-    Goals goals = {0};
-    bool any_owner = !bitset_count(plan->units);
-    for (size_t i = 0; plan->targets && i < plan->targets->count; i++) {
-        size_t edge = ninja_edge_making(model->tree.graph, plan->targets->items[i]);
-        size_t owner = edge == NO_EDGE ? NO_UNIT : model->owners[edge];
-        if (edge != NO_EDGE && (owner == NO_UNIT || any_owner || bitset_has(plan->units, owner)))
-            vec_push(&goals, (Goal){edge, owner});
-    }
-    vec_each (program, &model->programs)
-        if (!plan->targets && bitset_has(plan->units, program->unit))
-            vec_push(&goals, (Goal){program->edge, program->unit});
-    vec_each (helper, &model->helpers)
-        if (!plan->targets && bitset_has(plan->units, helper->unit))
-            vec_push(&goals, *helper);
-    drive_goals(task, &(Probing){suite, observer, error}, &goals, plan);
-    vec_free(&goals);
-    return !error->status;
+    combined_tidy(suite->own, NULL);
+    model_free_tests(suite->own);
+    model_free(suite->own);
 }
 
 static StrList dependencies(Suite *suite, const char *target) {
-    const NinjaGraph *graph = ((const CmakeSuite *)suite->own)->tree.graph;
-    size_t edge = ninja_edge_making(graph, target);
-    return edge == NO_EDGE ? (StrList){0} : ninja_edge_dependencies(graph, edge);
+    const Tree *tree = &((const CmakeSuite *)suite->own)->tree;
+    size_t edge = ninja_edge_making(tree->graph, target);
+    return edge == NO_EDGE ? (StrList){0} : records_dependencies(tree->records, edge);
 }
 
 static void compiles(Suite *suite, const Bitset *units, StrList *objects, StrList *sources) {
     const CmakeSuite *model = suite->own;
     const NinjaGraph *graph = model->tree.graph;
     for (size_t edge = 0; edge < ninja_edge_count(graph); edge++)
-        if ((!units ||
-             (model->owners[edge] != NO_UNIT && bitset_has(units, model->owners[edge]))) &&
+        if ((!units || model_group_has(model, model->owners[edge], units)) &&
             ninja_edge_kind(graph, edge) == EDGE_COMPILE && ninja_edge_source(graph, edge)) {
             strlist_add(objects, ninja_edge_output(graph, edge));
             strlist_take(sources, path_join(model->tree.folder, ninja_edge_source(graph, edge)));
@@ -221,7 +202,7 @@ const SuiteKind CMAKE_SUITE = {
     .builds = true,
     .prepare = prepare,
     .release = release,
-    .survey = survey,
+    .survey = cmake_survey,
     .together = combined_try,
     .fingerprint = combined_fingerprint,
     .suspects = combined_suspects,

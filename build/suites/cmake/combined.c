@@ -3,7 +3,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "build/suites/cmake/drive.h"
+#include "build/suites/cmake/build.h"
+#include "build/suites/cmake/partial_link.h"
 
 enum { MOST_SYMBOLS_SOUGHT = 4 };
 
@@ -24,11 +25,7 @@ static StrList objects_for(const CmakeSuite *model, const Bitset *units) {
 }
 
 static StrList inputs_for(const CmakeSuite *model, const Bitset *units) {
-    StrList all = ninja_edge_inputs(model->tree.graph, model->combined.edge);
-    StrList libraries = ninja_edge_prerequisites(model->tree.graph, model->combined.edge);
-    strlist_add_all(&all, &libraries);
-    strlist_free(&libraries);
-    return paths_for(model, all, units);
+    return paths_for(model, partial_link_inputs(model, model->combined.edge), units);
 }
 
 static bool build_inputs(Task *task, const Probing *probing, const Bitset *units) {
@@ -40,9 +37,9 @@ static bool build_inputs(Task *task, const Probing *probing, const Bitset *units
     vec_each (input, &inputs) {
         size_t edge = ninja_edge_making(model->tree.graph, *input);
         if (edge != NO_EDGE)
-            vec_push(&goals, (Goal){edge, model->owners[edge]});
+            vec_push(&goals, (Goal){edge, .unit = model->owners[edge]});
     }
-    bool built = drive_goals(task, probing, &goals, NULL);
+    bool built = build_goals(task, probing, &goals);
     if (built && !model->linkable)
         model->linkable = bitset_new(units->size);
     if (built)
@@ -86,24 +83,46 @@ void combined_tidy(CmakeSuite *model, const Relink *latest) {
     model->relinks.count = count;
 }
 
-static char *script_for(const NinjaCommand *command, const char *folder) {
-    char *quoted = str_shell_word(folder), *link = drive_script(command);
-    char *script = str_format("mkdir -p %s\n%s", quoted, link);
-    free(link);
-    free(quoted);
-    return script;
-}
-
 static void run_linked(Task *task, const Probing *probing, const char *path, const char *link) {
     CmakeSuite *model = probing->suite->own;
-    char *build = str_shell_word(model->tree.folder);
+    char *build = str_shell_word(model->tree.folder), *own_path;
     char *making = str_format("(cd %s\n%s\n) || exit\n", build, link);
-    Program program = {NO_UNIT, probing->suite->combined, path, model->combined.folder,
-                       .making = making};
+    Program program = model_test_program(model, &model->combined, &own_path);
+    TestSpec test = model->combined.ctest.spec;
+    test.command = (StrList){0};
+    test.ctest_script = NULL;
+    vec_each (word, &model->combined.ctest.spec.command)
+        strlist_add(&test.command,
+                    str_equal(path_name(*word), path_name(path)) && **word == '/' ? path : *word);
+    program.path = path;
+    program.making = making;
+    program.test = program.test ? &test : NULL;
     Step step;
     program_run(task, probing, &model->device, &program, &step);
+    strlist_free(&test.command);
+    free(own_path);
     free(making);
     free(build);
+}
+
+/* Builds limit their links with a pool where each takes much of the machine's memory. */
+static bool link_within_pool(Task *task, const Probing *probing, const char *script) {
+    CmakeSuite *model = probing->suite->own;
+    const NinjaGraph *graph = model->tree.graph;
+    size_t depth = ninja_pool_depth(graph, ninja_edge_pool(graph, model->combined.edge));
+    while (depth && (model->running_relinks >= depth || model->building) && !task_cancelled(task))
+        task_sleep(task, 0.02);
+    Step step = {STAGE_LINK,
+                 NO_UNIT,
+                 probing->suite->combined,
+                 .script = script,
+                 .folder = model->tree.folder,
+                 .env = &model->tree.env};
+    model->running_relinks++;
+    step_run(task, probing, &step,
+             (JobSpec){JOB_BUILD, .timeout = probing->suite->spec.step_timeout}, NULL);
+    model->running_relinks--;
+    return step_passed(&step);
 }
 
 bool combined_try(Task *task, Suite *suite, const Bitset *units, bool run, const Observer *observer,
@@ -117,28 +136,17 @@ bool combined_try(Task *task, Suite *suite, const Bitset *units, bool run, const
     Relink *relink = claim_relink(suite, units, run);
     StrList objects = objects_for(model, units);
     char *path = path_join(relink->folder, path_name(suite->combined));
-    NinjaCommand command =
-        ninja_relink_command(model->tree.graph, model->combined.edge, &objects, path);
-    char *script = script_for(&command, relink->folder);
-    if (!relink->linked && folder_make(relink->folder, error) &&
-        (!command.response_file || file_write(command.response_file, command.response, error))) {
-        Step step = {STAGE_LINK,
-                     NO_UNIT,
-                     suite->combined,
-                     .script = script,
-                     .folder = model->tree.folder,
-                     .env = &model->env};
-        step_run(task, &probing, &step,
-                 (JobSpec){JOB_BUILD, .script = command.text, .timeout = suite->spec.step_timeout},
-                 NULL);
-        relink->linked = step_passed(&step);
-    }
+    char *folder = str_shell_word(relink->folder);
+    char *script = partial_link_script(model, model->combined.edge, &objects, path);
+    str_set(&script, str_format("mkdir -p %s\n%s", folder, script));
+    if (!relink->linked && folder_make(relink->folder, error))
+        relink->linked = link_within_pool(task, &probing, script);
     if (relink->linked && run)
         run_linked(task, &probing, path, script);
     relink->users--;
     combined_tidy(model, relink);
     free(script);
-    ninja_command_free(&command);
+    free(folder);
     free(path);
     strlist_free(&objects);
     return !error->status;
@@ -147,19 +155,9 @@ bool combined_try(Task *task, Suite *suite, const Bitset *units, bool run, const
 Digest combined_fingerprint(Suite *suite, const Bitset *units) {
     const CmakeSuite *model = suite->own;
     StrList inputs = inputs_for(model, units);
-    NinjaCommand command =
-        ninja_relink_command(model->tree.graph, model->combined.edge, &(StrList){0}, "program");
-    Digester digester = {0};
-    DIGEST_ADD(&digester, key_text(suite->toolchain.hex), key_text(command.text),
-               key_text(command.response));
-    vec_each (input, &inputs) {
-        char *path = path_join(model->tree.folder, *input);
-        DIGEST_ADD(&digester, key_identity(path));
-        free(path);
-    }
-    ninja_command_free(&command);
+    uint64_t hash = records_hash_inputs(model->tree.records, model->combined.edge, &inputs);
     strlist_free(&inputs);
-    return digester_finish(&digester);
+    return DIGEST(key_text(suite->toolchain.hex), key_number((long long)hash));
 }
 
 static bool names_object(const char *mention, const char *object) {

@@ -1,13 +1,9 @@
 #include "build/suites/cmake/configure.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "build/process/environment.h"
-#include "build/suites/cmake/codemodel.h"
 
 static const char CACHE[] = "CMakeCache.txt", STAMP[] = "ctsbisect-configured";
 
@@ -126,11 +122,41 @@ static StrList with_options_unset(const StrList *words, const CmakeCache *cache,
     return all;
 }
 
+static bool has_preset(const StrList *words) {
+    vec_each (word, words)
+        if (str_starts(*word, "--preset"))
+            return true;
+    return false;
+}
+
+/* Puts the preset's variables under the user's, for the build and the tests as well as for CMake.
+ * CMake lists them as lines of the form `  NAME="VALUE"`. Any error shows in the real run. */
+static void add_preset_environment(Task *task, SuiteSpec *spec, const StrList *words) {
+    StrList query = {0}, env = {0};
+    strlist_add_all(&query, words);
+    strlist_add_words(&query, "-N", "--log-level=VERBOSE", NULL);
+    JobResult result;
+    char *output = job_output(task, &(JobSpec){JOB_QUERY, &query, .env = &spec->env}, &result);
+    char *cursor = strstr(output, "Preset environment variables:\n");
+    for (char *line; cursor && (line = str_next_line(&cursor));) {
+        char *value = strstr(line, "=\"");
+        if (str_starts(line, "  ") && value && str_ends(value + 2, "\""))
+            strlist_take(&env, str_format("%.*s=%.*s", (int)(value - line - 2), line + 2,
+                                          (int)strlen(value) - 3, value + 2));
+    }
+    strlist_add_all(&env, &spec->env);
+    strlist_free(&spec->env);
+    spec->env = env;
+    strlist_free(&query);
+    free(output);
+}
+
 static bool configure_ours(Task *task, const Probing *probing, Tree *tree, const StrList *words) {
     Digest digest = configuration_digest(&probing->suite->spec, words);
     char *stamp = path_join(tree->folder, STAMP), *cache = path_join(tree->folder, CACHE);
     char *before = file_contents(stamp, sizeof digest.hex);
-    bool same = str_equal(before, digest.hex);
+    /* -U would also remove what a preset sets. */
+    bool same = str_equal(before, digest.hex) && !has_preset(words);
     StrList all =
         with_options_unset(words, same ? &tree->cache : &(CmakeCache){0}, tree->exclude_variable);
     if (tree->focus)
@@ -162,42 +188,42 @@ static bool configure_theirs(Task *task, const Probing *probing, Tree *tree, con
     return wiped ? run_cmake(task, probing, tree, words) : passed;
 }
 
-/* CMake rewrites details of the cache on a second run. Its time stamp goes back too, or ninja would
- * configure again. */
-static bool configure_as_found(Task *task, const Probing *probing, Tree *tree,
-                               const StrList *words) {
-    char *path = path_join(tree->folder, CACHE), *before = file_contents(path, MEGABYTES(64));
-    struct stat status;
-    bool known = before && stat(path, &status) == 0;
-    bool passed = run_cmake(task, probing, tree, words);
-    char *after = file_contents(path, MEGABYTES(64));
-    if (known && !str_equal(before, after)) {
-        passed = file_replace(path, before, strlen(before), probing->error) && passed;
-        utimensat(AT_FDCWD, path, (struct timespec[]){status.st_atim, status.st_mtim}, 0);
-    }
-    free(after);
-    free(before);
-    free(path);
+/* A needless run of CMake would lose the variables of the shell in which the user configured. */
+static bool configure_as_found(Task *task, const Probing *probing, Tree *tree, const char *cmake) {
+    StrList words = {0};
+    if (path_exists_in(tree->folder, "build.ninja"))
+        strlist_add_words(&words, str_or(cache_get(&tree->cache, "CMAKE_MAKE_PROGRAM"), "ninja"),
+                          "-C", tree->folder, "build.ninja", NULL);
+    else
+        strlist_add_words(&words, cmake, cache_get(&tree->cache, "CMAKE_CACHEFILE_DIR"), NULL);
+    bool passed = run_cmake(task, probing, tree, &words);
+    strlist_free(&words);
+    return passed;
+}
+
+static bool configure_with(Task *task, const Probing *probing, Tree *tree, const char *cmake,
+                           const StrList *arguments) {
+    SuiteSpec *spec = &probing->suite->spec;
+    StrList words = {0};
+    strlist_add_words(&words, cmake, "-GNinja", "--no-warn-unused-cli", "-S", spec->source, "-B",
+                      tree->folder, NULL);
+    strlist_add_all(&words, arguments);
+    if (has_preset(&words) && !tree->has_preset_environment)
+        add_preset_environment(task, spec, &words);
+    tree->has_preset_environment = true;
+    bool passed = (tree->ownership == TREE_OURS ? configure_ours : configure_theirs)(task, probing,
+                                                                                     tree, &words);
+    strlist_free(&words);
     return passed;
 }
 
 bool configure_tree(Task *task, const Probing *probing, Tree *tree, const StrList *arguments) {
     char *cmake = find_cmake(probing, tree);
-    bool ready = cmake && has_ninja(probing, tree, arguments) &&
-                 check_arguments(arguments, probing->error) &&
-                 codemodel_request(tree->folder, probing->error);
-    StrList words = {0};
-    strlist_take(&words, cmake);
-    if (tree->ownership == TREE_AS_FOUND) {
-        strlist_add(&words, cache_get(&tree->cache, "CMAKE_CACHEFILE_DIR"));
-        ready = ready && configure_as_found(task, probing, tree, &words);
-    } else {
-        strlist_add_words(&words, "-GNinja", "--no-warn-unused-cli", "-S",
-                          probing->suite->spec.source, "-B", tree->folder, NULL);
-        strlist_add_all(&words, arguments);
-        ready = ready && (tree->ownership == TREE_OURS ? configure_ours : configure_theirs)(
-                             task, probing, tree, &words);
-    }
-    strlist_free(&words);
-    return ready;
+    bool passed =
+        cmake && has_ninja(probing, tree, arguments) &&
+        check_arguments(arguments, probing->error) &&
+        (tree->ownership == TREE_AS_FOUND ? configure_as_found(task, probing, tree, cmake)
+                                          : configure_with(task, probing, tree, cmake, arguments));
+    free(cmake);
+    return passed;
 }

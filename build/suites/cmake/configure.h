@@ -1,5 +1,5 @@
-/* Runs CMake. It runs every time, since suites glob their sources and read their exclude file only
- * then. */
+/* Runs CMake. Where we have the arguments it runs every time, since suites glob their sources and
+ * read their exclude file only then. For a build that is named alone, ninja decides. */
 #pragma once
 
 #include "build/suites/cmake/tree.h"

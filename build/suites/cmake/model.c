@@ -1,4 +1,4 @@
-/* Finds the categories of a CMake suite. A target belongs to a category by its folder and not by
+/* Finds the folders of a layout. A target belongs to a category by its folder and not by
  * its name, since one category may have dozens of programs. */
 #include "build/suites/cmake/model.h"
 
@@ -6,156 +6,95 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "build/suites/cmake/codemodel.h"
 #include "build/suites/cmake/layout.h"
 
-static const char *category_of(const Target *target, const Layout *layout) {
-    bool test = target->executable && target->artifact &&
-                fnmatch(layout->programs, target->name, 0) == 0 &&
-                !str_equal(target->name, layout->combined);
-    return test ? layout_category_of(layout, target->source_folder) : NULL;
+static bool is_test_program(const Target *target, const Layout *layout) {
+    return target->kind == TARGET_PROGRAM && fnmatch(layout->programs, target->name, 0) == 0 &&
+           !str_equal(target->name, layout->combined);
 }
 
-static bool add_units(Suite *suite, const Targets *targets, const Layout *layout, Error *error) {
-    StrList names = {0};
-    vec_each (target, targets)
-        if (category_of(target, layout))
-            strlist_add(&names, category_of(target, layout));
-    strlist_sort(&names);
-    vec_each (name, &names)
-        suite_add_unit(suite, *name);
-    strlist_free(&names);
-    return suite->units.count <= MOST_UNITS ||
-           fail_input(error, "the suite is over the limit of %d categories", MOST_UNITS);
+static char *absolute_folder(const CmakeSuite *model, const Target *target) {
+    char *folder = path_join(model->tree.folder, target->folder);
+    path_normalise(folder);
+    return folder;
 }
 
-/* `folders` maps absolute source and build folders to their Unit. The nearest one decides. */
-static size_t unit_holding(const Suite *suite, const Map *folders, const char *build,
-                           const char *path) {
-    char *whole = path_join(build, path);
-    const Unit *unit = NULL;
-    for (char *slash; !unit && (slash = strrchr(whole, '/'));) {
+/* The caller frees it. NULL unless the target is a test program in a folder of the layout. */
+static char *category_of(const CmakeSuite *model, const Target *target, char **sources) {
+    if (!is_test_program(target, &model->layout))
+        return NULL;
+    const char *top = cache_get(&model->tree.cache, "CMAKE_HOME_DIRECTORY");
+    char *folder = absolute_folder(model, target);
+    str_set(sources, targets_source_folder(top, model->tree.folder, folder));
+    free(folder);
+    const char *below = path_below(*sources, top);
+    return below ? str_dup(layout_category_of(&model->layout, below)) : NULL;
+}
+
+static void add_layout_folders(CmakeSuite *model, bool only_defaults) {
+    char *sources = NULL;
+    vec_each (target, &model->targets) {
+        char *name =
+            target->by_default || !only_defaults ? category_of(model, target, &sources) : NULL;
+        if (!name)
+            continue;
+        char *folder = absolute_folder(model, target);
+        free(map_put(&model->folders, folder, str_dup(name)));
+        free(map_put(&model->folders, sources, name));
+        target->is_test = true;
+        free(folder);
+    }
+    free(sources);
+}
+
+void model_read_targets(CmakeSuite *model) {
+    size_t count = ninja_edge_count(model->tree.graph);
+    model->targets = targets_read(model->tree.graph);
+    model->programs = mem_alloc(count + 1, sizeof(const Target *));
+    model->owners = mem_alloc(count + 1, sizeof *model->owners);
+    for (size_t edge = 0; edge < count; edge++)
+        model->owners[edge] = NO_UNIT;
+    model->archives = bitset_new(count);
+    vec_each (target, &model->targets) {
+        if (target->kind == TARGET_ARCHIVE)
+            bitset_add(model->archives, target->edge);
+        if (target->kind == TARGET_PROGRAM)
+            model->programs[target->edge] = target;
+        if (target->kind == TARGET_PROGRAM && str_equal(target->name, model->layout.combined))
+            model->combined.edge = target->edge;
+    }
+    add_layout_folders(model, true);
+    if (!model->folders.entries)
+        add_layout_folders(model, false);
+}
+
+/* The nearest folder decides. */
+const char *model_category_at(const CmakeSuite *model, const char *path) {
+    char *whole = path_join(model->tree.folder, path);
+    path_normalise(whole);
+    const char *name = map_get(&model->folders, whole);
+    for (char *slash; !name && (slash = strrchr(whole, '/'));) {
         *slash = '\0';
-        unit = map_get(folders, whole);
+        name = map_get(&model->folders, whole);
     }
     free(whole);
-    return unit ? (size_t)(unit - suite->units.items) : NO_UNIT;
+    return name;
 }
 
-static void add_programs(Suite *suite, CmakeSuite *model, const Targets *targets, Map *folders) {
-    const char *source = cache_get(&model->tree.cache, "CMAKE_HOME_DIRECTORY");
-    vec_each (target, targets) {
-        const char *category = category_of(target, &model->layout);
-        bool combined = target->executable && str_equal(target->name, model->layout.combined);
-        size_t edge =
-            category || combined ? ninja_edge_making(model->tree.graph, target->artifact) : NO_EDGE;
-        if (edge == NO_EDGE)
-            continue;
-        TestProgram program = {NO_UNIT, edge, path_join(model->tree.folder, target->build_folder)};
-        if (combined) {
-            model->combined = program;
-            continue;
-        }
-        program.unit = suite_find_unit(suite, category);
-        Unit *unit = &suite->units.items[program.unit];
-        strlist_add(&unit->programs, target->name);
-        char *sources = path_join(source, target->source_folder);
-        map_put(folders, program.folder, unit);
-        map_put(folders, sources, unit);
-        free(sources);
-        vec_push(&model->programs, program);
-    }
-}
-
-static void assign_owners(Suite *suite, CmakeSuite *model, const Map *folders) {
-    const NinjaGraph *graph = model->tree.graph;
-    size_t count = ninja_edge_count(graph);
-    model->owners = mem_alloc(count + 1, sizeof *model->owners);
-    for (size_t edge = 0; edge < count; edge++) {
-        bool compile = ninja_edge_kind(graph, edge) == EDGE_COMPILE;
-        size_t unit =
-            unit_holding(suite, folders, model->tree.folder, ninja_edge_output(graph, edge));
-        if (unit != NO_UNIT) {
-            suite->units.items[unit].sources += compile;
-            suite->units.items[unit].build_seconds += ninja_edge_seconds(graph, edge);
-        } else if (compile && ninja_edge_source(graph, edge)) {
-            /* A combined program may compile the categories' sources for itself. */
-            unit = unit_holding(suite, folders, model->tree.folder, ninja_edge_source(graph, edge));
-        }
-        model->owners[edge] = unit;
-    }
-    vec_each (program, &model->programs) {
-        if (model->owners[program->edge] == NO_UNIT)
-            suite->units.items[program->unit].build_seconds +=
-                ninja_edge_seconds(graph, program->edge);
-        model->owners[program->edge] = program->unit;
-    }
-}
-
-static bool is_built_by_default(const NinjaGraph *graph, const Target *target) {
-    char *all = path_join(target->build_folder, "all");
-    size_t edge = ninja_edge_making(graph, all);
-    StrList defaults = edge == NO_EDGE ? (StrList){0} : ninja_edge_inputs(graph, edge);
-    bool built = strlist_has(&defaults, target->artifact);
-    strlist_free(&defaults);
-    free(all);
-    return built;
-}
-
-static void add_helpers(const Suite *suite, CmakeSuite *model, const Targets *targets,
-                        const Map *folders) {
-    vec_each (target, targets) {
-        size_t edge =
-            target->artifact ? ninja_edge_making(model->tree.graph, target->artifact) : NO_EDGE;
-        if (edge == NO_EDGE || edge == model->combined.edge || model_program(model, edge))
-            continue;
-        char *inside = path_join(target->build_folder, target->name);
-        size_t unit = unit_holding(suite, folders, model->tree.folder, inside);
-        free(inside);
-        if (unit != NO_UNIT && is_built_by_default(model->tree.graph, target)) {
-            model->owners[edge] = unit;
-            vec_push(&model->helpers, (Goal){edge, unit});
-        }
-    }
-}
-
-static void check_combined(Suite *suite, CmakeSuite *model) {
-    if (model->combined.edge == NO_EDGE)
-        return;
-    StrList objects = ninja_edge_inputs(model->tree.graph, model->combined.edge);
-    bool divisible = false;
-    vec_each (object, &objects)
-        divisible |= model_owner(model, *object) != NO_UNIT;
-    strlist_free(&objects);
-    if (divisible)
-        suite->combined = str_dup(ninja_edge_output(model->tree.graph, model->combined.edge));
-    else
-        suite->indivisible = str_dup(ninja_edge_output(model->tree.graph, model->combined.edge));
-    suite->description.indivisible = str_dup(suite->indivisible);
-    suite->description.combined = str_dup(suite->combined);
-}
-
-static int by_edge(const void *left, const void *right) {
-    size_t a = ((const TestProgram *)left)->edge, b = ((const TestProgram *)right)->edge;
-    return (a > b) - (a < b);
-}
-
-bool model_discover(Suite *suite, CmakeSuite *model, Error *error) {
-    Targets targets = {0};
-    Map folders = {0};
-    bool read = codemodel_read(model->tree.folder, &targets, error) &&
-                add_units(suite, &targets, &model->layout, error);
-    if (read) {
-        add_programs(suite, model, &targets, &folders);
-        if (model->programs.count)
-            qsort(model->programs.items, model->programs.count, sizeof(TestProgram), by_edge);
-        assign_owners(suite, model, &folders);
-        add_helpers(suite, model, &targets, &folders);
-        check_combined(suite, model);
-    }
-    map_free(&folders, NULL);
-    codemodel_free(&targets);
-    return read;
+void model_free(CmakeSuite *model) {
+    targets_free(&model->targets);
+    map_free(&model->folders, free);
+    vec_free(&model->goals);
+    vec_free(&model->extras);
+    vec_free(&model->relinks);
+    free((void *)model->programs);
+    free(model->archives);
+    free(model->discovered);
+    free(model->owners);
+    free(model->peers);
+    free(model->linkable);
+    tree_close(&model->tree);
+    free(model);
 }
 
 size_t model_owner(const CmakeSuite *model, const char *path) {
@@ -163,9 +102,8 @@ size_t model_owner(const CmakeSuite *model, const char *path) {
     return edge == NO_EDGE ? NO_UNIT : model->owners[edge];
 }
 
-const TestProgram *model_program(const CmakeSuite *model, size_t edge) {
-    if (!model->programs.count)
-        return NULL;
-    return bsearch(&(TestProgram){.edge = edge}, model->programs.items, model->programs.count,
-                   sizeof(TestProgram), by_edge);
+bool model_group_has(const CmakeSuite *model, size_t group, const Bitset *units) {
+    while (group != NO_UNIT && !bitset_has(units, group))
+        group = model->peers[group].next;
+    return group != NO_UNIT;
 }

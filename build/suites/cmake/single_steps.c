@@ -1,9 +1,9 @@
 #include "build/suites/cmake/single_steps.h"
-#include "build/suites/cmake/drive.h"
-#include "build/suites/cmake/model.h"
 
 #include "base/path.h"
 #include "base/str.h"
+#include "build/suites/cmake/build.h"
+#include "build/suites/cmake/partial_link.h"
 
 static const CmakeSuite *model_of(const Suite *suite) {
     return suite->own;
@@ -22,7 +22,7 @@ const char *single_step_folder(const Suite *suite) {
 }
 
 const StrList *single_step_env(const Suite *suite) {
-    return &model_of(suite)->env;
+    return &model_of(suite)->tree.env;
 }
 
 const char *single_step_tool(const Suite *suite, const char *name) {
@@ -37,25 +37,24 @@ bool single_step_exists(const Suite *suite, const char *target) {
 }
 
 bool single_step_build(Task *task, const Probing *probing, const char *target) {
-    Goal goal = {edge_of(probing->suite, target), model_owner(model_of(probing->suite), target)};
-    return drive_goals(task, probing, &(Goals){&goal, 1, 1}, NULL);
+    Goal goal = {edge_of(probing->suite, target),
+                 .unit = model_owner(model_of(probing->suite), target)};
+    return build_goals(task, probing, &(Goals){&goal, 1, 1});
 }
 
 bool single_step_build_inputs(Task *task, const Probing *probing, const char *target,
                               const Bitset *units) {
     const Suite *suite = probing->suite;
-    StrList inputs = ninja_edge_inputs(graph_of(suite), edge_of(suite, target));
-    StrList libraries = ninja_edge_prerequisites(graph_of(suite), edge_of(suite, target));
-    strlist_add_all(&inputs, &libraries);
+    StrList inputs = partial_link_inputs(model_of(suite), edge_of(suite, target));
     Goals goals = {0};
     vec_each (input, &inputs) {
         size_t owner = model_owner(model_of(suite), *input);
-        if (single_step_exists(suite, *input) && (owner == NO_UNIT || bitset_has(units, owner)))
-            vec_push(&goals, (Goal){edge_of(suite, *input), owner});
+        if (single_step_exists(suite, *input) &&
+            (owner == NO_UNIT || model_group_has(model_of(suite), owner, units)))
+            vec_push(&goals, (Goal){edge_of(suite, *input), .unit = owner});
     }
-    bool built = drive_goals(task, probing, &goals, NULL);
+    bool built = build_goals(task, probing, &goals);
     vec_free(&goals);
-    strlist_free(&libraries);
     strlist_free(&inputs);
     return built;
 }
@@ -64,7 +63,7 @@ StrList single_step_objects(const Suite *suite, const char *target, const Bitset
     StrList all = ninja_edge_inputs(graph_of(suite), edge_of(suite, target)), objects = {0};
     vec_each (object, &all) {
         size_t owner = model_owner(model_of(suite), *object);
-        if (owner != NO_UNIT && bitset_has(units, owner))
+        if (model_group_has(model_of(suite), owner, units))
             strlist_add(&objects, *object);
     }
     strlist_free(&all);
@@ -93,25 +92,23 @@ char *single_step_source(const Suite *suite, const char *object) {
 }
 
 const char *single_step_program_folder(const Suite *suite, const char *target) {
-    const CmakeSuite *model = model_of(suite);
-    size_t edge = edge_of(suite, target);
-    const TestProgram *program =
-        edge == model->combined.edge ? &model->combined : model_program(model, edge);
-    return program ? program->folder : model->tree.folder;
+    const Test *test = model_find_test(model_of(suite), edge_of(suite, target), NULL);
+    return test ? test->ctest.spec.folder : single_step_folder(suite);
 }
 
-static char *script_of(NinjaCommand command) {
-    char *script = drive_script(&command);
+const TestSpec *single_step_test(const Suite *suite, const char *target, const char *name) {
+    const Test *test = model_find_test(model_of(suite), edge_of(suite, target), name);
+    return test && test->ctest.spec.name ? &test->ctest.spec : NULL;
+}
+
+char *single_step_script(const Suite *suite, const char *target) {
+    NinjaCommand command = ninja_command(graph_of(suite), edge_of(suite, target));
+    char *script = ninja_command_script(&command);
     ninja_command_free(&command);
     return script;
 }
 
-char *single_step_script(const Suite *suite, const char *target) {
-    return script_of(ninja_command(graph_of(suite), edge_of(suite, target)));
-}
-
 char *single_step_link_script(const Suite *suite, const char *target, const StrList *objects,
                               const char *output) {
-    return script_of(
-        ninja_relink_command(graph_of(suite), edge_of(suite, target), objects, output));
+    return partial_link_script(model_of(suite), edge_of(suite, target), objects, output);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "build/suites/step.h"
+#include "build/suites/test_spec.h"
 
 /* Where compiles and links run. */
 const char *single_step_folder(const Suite *suite);
@@ -25,6 +26,9 @@ StrList single_step_with_shared(const Suite *suite, const char *target, const St
 char *single_step_source(const Suite *suite, const char *object);
 /* Where a test program runs. */
 const char *single_step_program_folder(const Suite *suite, const char *target);
+/* How ctest starts it for the test of this name, or else for its first test; NULL if it does not.
+ */
+const TestSpec *single_step_test(const Suite *suite, const char *target, const char *name);
 
 /* The sh commands that make the target, and those that link it from other objects into `output`. */
 char *single_step_script(const Suite *suite, const char *target) NEVER_NULL;

@@ -5,10 +5,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "build/process/environment.h"
 #include "build/process/lock.h"
 #include "build/suites/cmake/configure.h"
 
-static const double QUERY_TIMEOUT = 60;
+static const char OWN_FOLDER[] = "CMakeFiles/ctsbisect";
 
 static bool check_theirs(const Tree *tree, const char *source, Error *error) {
     if (!tree->cache.text && tree->ownership == TREE_THEIRS)
@@ -33,38 +34,16 @@ static bool take_lock(Task *task, Tree *tree, Error *error) {
     return true;
 }
 
-static bool read_graph(Task *task, const Probing *probing, Tree *tree) {
-    const char *ninja = cache_get(&tree->cache, "CMAKE_MAKE_PROGRAM");
-    StrList words = {0};
-    strlist_add_words(&words, ninja ? ninja : "ninja", "--version", NULL);
-    JobResult result;
-    char *version = job_output(
-        task,
-        &(JobSpec){JOB_QUERY, &words, .env = &probing->suite->spec.env, .timeout = QUERY_TIMEOUT},
-        &result);
-    if (job_passed(&result))
-        tree->graph = ninja_open(tree->folder, str_trim(version), probing->error);
-    else if (!task_cancelled(task))
-        error_set(EXIT_INCONCLUSIVE, probing->error, "%s --version failed: %s%.200s",
-                  words.items[0], result.problem, version);
-    free(version);
-    strlist_free(&words);
-    return tree->graph != NULL;
-}
-
 /* The stamps stay with the objects that they describe, whichever state folder a run has. */
 static bool inspect_tools(Task *task, const Probing *probing, Tree *tree) {
     const SuiteSpec *spec = &probing->suite->spec;
-    char *stamps = path_join(tree->folder, "CMakeFiles/ctsbisect");
+    char *stamps = path_join(tree->folder, OWN_FOLDER);
     ToolchainQuery query = {.build = tree->folder,
                             .stamps = stamps,
                             .env = &spec->env,
                             .trust_build = spec->trust_build};
     bool inspected = folder_make(stamps, probing->error) &&
                      toolchain_inspect(task, tree->graph, &query, &tree->toolchain, probing->error);
-    char *sources = path_join(stamps, "sources");
-    inspected = inspected && ninja_watch_sources(tree->graph, sources, probing->error);
-    free(sources);
     free(stamps);
     return inspected && !task_cancelled(task);
 }
@@ -78,8 +57,10 @@ static void forget_graph(Tree *tree) {
 }
 
 static bool load(Task *task, const Probing *probing, Tree *tree, const StrList *arguments) {
-    return configure_tree(task, probing, tree, arguments) && read_graph(task, probing, tree) &&
-           inspect_tools(task, probing, tree);
+    if (!configure_tree(task, probing, tree, arguments))
+        return false;
+    tree->graph = ninja_open(tree->folder, probing->error);
+    return tree->graph && inspect_tools(task, probing, tree);
 }
 
 static int64_t detection_time(const Tree *tree) {
@@ -92,28 +73,73 @@ static int64_t detection_time(const Tree *tree) {
     return time;
 }
 
-bool tree_open(Task *task, const Probing *probing, Tree *tree, const StrList *arguments) {
-    Suite *suite = probing->suite;
-    bool ours = tree->ownership == TREE_OURS;
-    tree->cache = cache_read(tree->folder);
+/* The cache of a build of ours still describes the compiler that was replaced. */
+static bool load_for_todays_tools(Task *task, const Probing *probing, Tree *tree,
+                                  const StrList *arguments) {
     int64_t detected = tree->cache.text ? detection_time(tree) : 0;
-    if (!ours && !check_theirs(tree, suite->spec.source, probing->error))
+    if (!load(task, probing, tree, arguments))
         return false;
-    if (!folder_make(tree->folder, probing->error) ||
-        (!ours && !take_lock(task, tree, probing->error)) || !load(task, probing, tree, arguments))
-        return false;
-    if (ninja_warning(tree->graph))
-        strlist_add(&suite->notes, ninja_warning(tree->graph));
     if (!tree->toolchain.change)
         return true;
-    strlist_add(&suite->notes, tree->toolchain.change);
-    if (!ours || detection_time(tree) != detected)
+    strlist_add(&probing->suite->notes, tree->toolchain.change);
+    if (tree->ownership != TREE_OURS || detection_time(tree) != detected)
         return true;
-    forget_graph(tree); /* the cache still describes the compiler that was replaced */
+    forget_graph(tree);
     return configure_forget(tree, probing->error) && load(task, probing, tree, arguments);
 }
 
+static bool find_ninja(Task *task, const Probing *probing, Tree *tree) {
+    strlist_add_all(&tree->env, &probing->suite->spec.env);
+    strlist_add_all(&tree->env, &tree->toolchain.env);
+    tree->ninja = (Ninja){str_or(cache_get(&tree->cache, "CMAKE_MAKE_PROGRAM"), "ninja"),
+                          tree->folder, .env = &tree->env};
+    if (!ninja_try_hook(task, &tree->ninja, probing->error) || task_cancelled(task))
+        return false;
+    if (!tree->ninja.hooked)
+        strlist_take(
+            &probing->suite->notes,
+            str_format("%s takes no preloaded library, so it ran the build's commands "
+                       "itself. A category does not stop at its first failure, and "
+                       "--step-timeout and the limit on memory do not apply. A dynamically "
+                       "linked ninja has none of these drawbacks.",
+                       tree->ninja.program));
+    return true;
+}
+
+/* Whether the user gave a variable that ninja's own run of the compiler did not have. */
+static bool changes_variables(const StrList *given) {
+    StrList with = environment_for_build(given), without = environment_for_build(NULL);
+    bool changes = !str_equal(DIGEST(key_list(&with)).hex, DIGEST(key_list(&without)).hex);
+    strlist_free(&with);
+    strlist_free(&without);
+    return changes;
+}
+
+static bool open_records(const Probing *probing, Tree *tree, bool distrust) {
+    const SuiteSpec *spec = &probing->suite->spec;
+    char *own = path_join(tree->folder, OWN_FOLDER);
+    tree->records = records_open(&(RecordsSpec){tree->graph, &tree->toolchain, &tree->ninja,
+                                                spec->source, own, spec->store, distrust},
+                                 probing->error);
+    free(own);
+    return tree->records != NULL;
+}
+
+bool tree_open(Task *task, const Probing *probing, Tree *tree, const StrList *arguments) {
+    const SuiteSpec *spec = &probing->suite->spec;
+    bool ours = tree->ownership == TREE_OURS;
+    bool distrust = !spec->trust_build && changes_variables(&spec->env);
+    tree->cache = cache_read(tree->folder);
+    return (ours || check_theirs(tree, spec->source, probing->error)) &&
+           folder_make(tree->folder, probing->error) &&
+           (ours || take_lock(task, tree, probing->error)) &&
+           load_for_todays_tools(task, probing, tree, arguments) &&
+           find_ninja(task, probing, tree) && open_records(probing, tree, distrust);
+}
+
 void tree_close(Tree *tree) {
+    records_close(tree->records);
+    strlist_free(&tree->env);
     forget_graph(tree);
     cache_free(&tree->cache);
     if (tree->lock_holder) {

@@ -1,10 +1,10 @@
-/* One build folder, configured and read: its cache, its graph and its tools. */
+/* One build folder, configured and read: its cache, its graph, its tools and its records. */
 #pragma once
 
 #include "build/process/runner.h"
 #include "build/suites/cmake/cache.h"
+#include "build/suites/records/records.h"
 #include "build/suites/step.h"
-#include "build/toolchain/toolchain.h"
 
 typedef enum {
     TREE_OURS,
@@ -18,9 +18,13 @@ typedef struct {
     const char *exclude_variable;
     char *focus; /* in one of ours: an argument that sets that variable for this configure only; or
                     NULL */
+    bool has_preset_environment; /* it has been added to the suite's, if there is any */
     CmakeCache cache;
     NinjaGraph *graph;
     Toolchain toolchain;
+    StrList env; /* for compiles and links */
+    Ninja ninja;
+    Records *records;
     Runner *lock_holder; /* NULL unless `lock` is held */
     int lock;
 } Tree;

@@ -1,29 +1,15 @@
-/* The hashes of commands in .ninja_log: MurmurHash64A up to version 6, and the first release of
- * rapidhash from version 7. */
-#include <fcntl.h>
-#include <unistd.h>
+/* The algorithm is that of the first release of rapidhash. */
+#include "base/hash.h"
 
-#include "base/str.h"
-#include "build/ninja/model.h"
+#include <endian.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
 
 static uint64_t read_little(const unsigned char *bytes, size_t count) {
     uint64_t value = 0;
     memcpy(&value, bytes, count);
     return le64toh(value);
-}
-
-static uint64_t murmur_hash(const void *key, size_t length) {
-    const uint64_t factor = 0xc6a4a7935bd1e995, ninja_seed = 0xdecafbaddecafbad;
-    const unsigned char *bytes = key;
-    uint64_t hash = ninja_seed ^ (length * factor);
-    for (; length >= 8; bytes += 8, length -= 8) {
-        uint64_t word = read_little(bytes, 8) * factor;
-        hash = (hash ^ ((word ^ (word >> 47)) * factor)) * factor;
-    }
-    if (length)
-        hash = (hash ^ read_little(bytes, length)) * factor;
-    hash = (hash ^ (hash >> 47)) * factor;
-    return hash ^ (hash >> 47);
 }
 
 static const uint64_t SECRETS[] = {0x2d358dccaa6c78a5, 0x8bb84b93962eacc9, 0x4b33a62ed433d4a3};
@@ -51,7 +37,7 @@ static uint64_t absorb_body(const unsigned char *bytes, size_t length, uint64_t 
     return length > 32 ? absorb(bytes + 16, SECRETS[2], state) : state;
 }
 
-uint64_t ninja_rapid_hash(const void *bytes, size_t length) {
+uint64_t hash_bytes(const void *bytes, size_t length) {
     const unsigned char *start = bytes, *end = start + length;
     uint64_t state = 0xbdd89aa982704029, first = 0, second = 0;
     state ^= fold(state ^ SECRETS[0], SECRETS[1]) ^ length;
@@ -70,35 +56,29 @@ uint64_t ninja_rapid_hash(const void *bytes, size_t length) {
     return fold((uint64_t)product ^ SECRETS[0] ^ length, (uint64_t)(product >> 64) ^ SECRETS[1]);
 }
 
-uint64_t ninja_hash_contents(int folder, const char *path) {
-    int descriptor = openat(folder, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+uint64_t hash_text(const char *text) {
+    return hash_bytes(text, strlen(text));
+}
+
+uint64_t hash_pair(uint64_t first, uint64_t second) {
+    const uint64_t both[] = {first, second};
+    return hash_bytes(both, sizeof both);
+}
+
+uint64_t hash_contents(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
         return 0;
     uint64_t block[1 + 8192]; /* the hash so far, and the next bytes */
     block[0] = 0;
     for (ssize_t got; (got = read(descriptor, block + 1, sizeof block - sizeof *block)) > 0;)
-        block[0] = ninja_rapid_hash(block, sizeof *block + (size_t)got);
+        block[0] = hash_bytes(block, sizeof *block + (size_t)got);
     close(descriptor);
     return block[0];
 }
 
-uint64_t ninja_hash_identity(const struct stat *status) {
+uint64_t hash_identity(const struct stat *status) {
     const int64_t fields[] = {status->st_size, (int64_t)status->st_ino,
                               nanoseconds_of(status->st_mtim), nanoseconds_of(status->st_ctim)};
-    return ninja_rapid_hash(fields, sizeof fields);
-}
-
-uint64_t ninja_edge_hash(const NinjaGraph *graph, Edge *edge) {
-    if (edge->hashed_for == graph->log_version)
-        return edge->hash;
-    char *command = ninja_edge_value(edge, "command", NULL);
-    char *response = ninja_edge_value(edge, "rspfile_content", NULL);
-    if (*response)
-        str_set(&command, str_format("%s;rspfile=%s", command, response));
-    edge->hash =
-        (graph->log_version >= 7 ? ninja_rapid_hash : murmur_hash)(command, strlen(command));
-    edge->hashed_for = graph->log_version;
-    free(response);
-    free(command);
-    return edge->hash;
+    return hash_bytes(fields, sizeof fields);
 }
