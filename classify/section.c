@@ -227,7 +227,9 @@ static void promote(Section *section, Evidence *evidence) {
 
 static void end_run(Sections *sections, const char *test_case) {
     Section *section = &sections->section;
-    if (!section->best.rule && section->hint.rule && section->hint.rule->class)
+    bool sharper = has_class(&section->best, "unknown") && !section->has_cause &&
+                   !has_class(&section->hint, "unknown");
+    if ((!section->best.rule || sharper) && section->hint.rule && section->hint.rule->class)
         promote(section, &section->hint);
     if (section->best.rule && (section->has_cause || symptom_is_unexplained(section))) {
         bool weak = !section->has_cause && section->kind == SECTION_LOOSE &&

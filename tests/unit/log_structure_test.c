@@ -133,6 +133,9 @@ static void standard_error_may_overtake_a_program_s_banner(void **state) {
 }
 
 static void a_test_s_own_words_come_before_its_verdict_and_the_tally(void **state) {
+    assert_member(*state, "FAIL: the barrier broke\n", COMMAND(.status = 1), "signature",
+                  "test-failure: FAIL: the barrier broke");
+    assert_member(*state, "FAILED: a.cpp:5: no such lane\n", PASTED, "class", "test-failure");
     assert_member(*state, "Failed: 2\n[  FAILED  ] gl.mipmap\n", PASTED, "line", "2");
     assert_member(*state, "1/1 Test #1: wait ....***Failed 0.4 sec\nFAIL: the barrier broke\n",
                   PASTED, "signature", "test-failure: FAIL: the barrier broke in case wait");
