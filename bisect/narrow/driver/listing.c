@@ -83,10 +83,23 @@ static void make_folders(const Listing *listing, const char *folder) {
         }
 }
 
+/* Under -###, DPC++ names the first place where a device library could be, without looking. */
+static bool names_missing_library(const Listing *listing, const char *folder) {
+    vec_each (job, &listing->jobs)
+        vec_each_pointer (word, job)
+            if (*word == '/' && str_ends(word, ".bc") && !path_below(word, folder) && !path_exists(word))
+                return true;
+    return false;
+}
+
 Listing listing_of_driver(Task *task, const Narrowing *narrowing, const StrList *command,
                           const char *folder) {
     bool nvcc = str_starts(path_name(command->items[0]), "nvcc");
     Listing listing = run_and_read(task, narrowing, command, nvcc ? "--dryrun" : "'-###'", folder);
+    if (!nvcc && names_missing_library(&listing, folder)) {
+        listing_free(&listing);
+        listing = run_and_read(task, narrowing, command, "-v", folder);
+    }
     make_folders(&listing, folder);
     return listing;
 }
