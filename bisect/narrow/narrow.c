@@ -2,6 +2,7 @@
  * for the cause inside the toolchain. */
 #include "bisect/narrow/narrow.h"
 #include "bisect/narrow/bundle/bundle.h"
+#include "bisect/narrow/commands.h"
 #include "bisect/narrow/driver/failing_pass.h"
 #include "bisect/narrow/driver/failing_tool.h"
 #include "bisect/narrow/reduce/ptx_search.h"
@@ -48,21 +49,35 @@ static bool is_of_build(const Narrowing *narrowing) {
 }
 
 /* Finding the tool that hangs costs another wait, so that is done only for a bundle. */
-static ToolCall *find_tool(Task *task, Narrowing *narrowing) {
+static bool has_tool_at_fault(const Narrowing *narrowing) {
     const NarrowSettings *settings = narrowing->session->settings;
-    bool hangs =
-        finding_is(narrowing->finding, "timeout") && narrowing->finding->stage != STAGE_RUN;
-    if (!is_of_build(narrowing) ||
-        !(narrowing_blames_tool(narrowing) || (hangs && (settings->bundle || settings->reduce))))
+    return narrowing_blames_tool(narrowing) ||
+           (finding_is(narrowing->finding, "timeout") && narrowing->finding->stage != STAGE_RUN &&
+            (settings->bundle || settings->reduce));
+}
+
+/* A link of device code runs compilers too, and they report a missing symbol as a linker would. */
+static bool may_be_device_link(const Finding *finding) {
+    return finding->stage == STAGE_LINK && !finding_is(finding, "timeout") &&
+           !word_starts_among(str_or(finding->tool, ""), "ld lld mold gold collect2");
+}
+
+static ToolCall *find_tool(Task *task, Narrowing *narrowing) {
+    bool at_fault = has_tool_at_fault(narrowing);
+    if (!is_of_build(narrowing) || !(at_fault || may_be_device_link(narrowing->finding)))
         return NULL;
     progress_phase(narrowing->session->run->progress, "finding the tool that fails in %s",
                    path_name(narrowing->target));
     ToolCall *call = failing_tool_find(task, narrowing);
+    if (!at_fault && call && call->kind == INPUT_OTHER) {
+        tool_call_free(call);
+        return NULL;
+    }
     if (call && call->kind == INPUT_PTX)
         ptx_name_kernels(task, narrowing, call);
     else if (call && call->kind == INPUT_LLVM)
         failing_pass_name(task, narrowing, call);
-    else if (!call && !run_halted(task, narrowing->session->run))
+    else if (!call && at_fault && !run_halted(task, narrowing->session->run))
         narrowing_note(narrowing, "No one tool of the toolchain showed it alone.");
     return call;
 }
