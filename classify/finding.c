@@ -115,6 +115,8 @@ static const Field FINDING_FIELDS[] = {
     {FIELD(Finding, advice, TEXT)},
     {FIELD(Finding, rules, LIST), .type = &RULE_MATCH_TYPE},
     {FIELD(Finding, target, TEXT)},
+    {FIELD(Finding, test, TEXT)},
+    {FIELD(Finding, run, TEXT)},
     {FIELD(Finding, log, TEXT)},
     {FIELD(Finding, reproduce, TEXT)},
     {FIELD(Finding, categories, TEXTS), .when = seen_by_probe},

@@ -98,7 +98,8 @@ typedef struct {
     /* Where it happened. */
     StrList categories, affected, sources, cases;
     char *target, *configuration;
-    char *cause; /* the signature of a vague failure, before its target was added to it */
+    char *test, *run; /* its name in ctest, and its arguments in a test list */
+    char *cause;      /* the signature of a vague failure, before its target was added to it */
     char *log, *reproduce;
     char *lit, *run_line;
 

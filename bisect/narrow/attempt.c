@@ -7,18 +7,11 @@
 #include "build/suites/cmake/single_steps.h"
 
 /* The status of timeout(1), and how much longer we wait than a script's own limit. */
-enum { TIMED_OUT_STATUS = 124, GRACE_SECONDS = 10, DEFAULT_TEST_SECONDS = 3600 };
-
-static double limit_of(const Narrowing *narrowing, bool runs_test) {
-    const SuiteSpec *spec = &narrowing->session->suite->spec;
-    if (!runs_test)
-        return spec->step_timeout;
-    return spec->test_timeout > 0 ? spec->test_timeout : DEFAULT_TEST_SECONDS;
-}
+enum { TIMED_OUT_STATUS = 124, GRACE_SECONDS = 10 };
 
 char *attempt_time_limit(const Narrowing *narrowing) {
-    double limit = limit_of(narrowing, narrowing->finding->stage == STAGE_RUN);
-    return (finding_is(narrowing->finding, "timeout") || narrowing->finding->stage == STAGE_RUN) &&
+    double limit = narrowing->session->suite->spec.step_timeout;
+    return finding_is(narrowing->finding, "timeout") && narrowing->finding->stage != STAGE_RUN &&
                    limit > 0
                ? str_format("timeout --verbose --kill-after 5 %g ", limit)
                : str_format("%s", "");
@@ -75,7 +68,7 @@ Attempt attempt_run(Task *task, const Narrowing *narrowing, const AttemptSpec *s
     Error *error = narrowing->session->run->error;
     StrList env = variables_for(narrowing, spec);
     char *log = spec->log ? str_dup(spec->log) : job_scratch_file(task);
-    double limit = spec->slots ? 0 : limit_of(narrowing, spec->runs_test);
+    double limit = spec->slots ? 0 : narrowing->session->suite->spec.step_timeout;
     Attempt attempt = {
         .job =
             job_run(task, &(JobSpec){spec->runs_test ? JOB_TEST : JOB_BUILD, .script = spec->script,
@@ -98,10 +91,10 @@ Attempt attempt_run(Task *task, const Narrowing *narrowing, const AttemptSpec *s
 
 Attempt attempt_words(Task *task, const Narrowing *narrowing, const StrList *words,
                       const char *folder, const StrList *env) {
-    char *limit = narrowing->finding->stage == STAGE_RUN ? NULL : attempt_time_limit(narrowing);
+    char *limit = attempt_time_limit(narrowing);
     char *command = strlist_command(words);
     /* With a second command after it, the shell reports a crash as it does in a bundle's script. */
-    char *script = str_format("%s%s || exit", str_or(limit, ""), command);
+    char *script = str_format("%s%s || exit", limit, command);
     Attempt attempt = attempt_run(task, narrowing, &(AttemptSpec){script, folder, .env = env});
     free(script);
     free(command);

@@ -33,6 +33,6 @@ const char *attempt_signature(const Attempt *attempt);
 bool attempt_shows(const Attempt *attempt, const Narrowing *narrowing);
 void attempt_free(Attempt *attempt);
 
-/* For a test or a time-out, the sh words that end a command at its limit, and a space. Otherwise
+/* For a build that timed out, the sh words that end a command at its limit, and a space. Otherwise
  * "". */
 char *attempt_time_limit(const Narrowing *narrowing) NEVER_NULL;

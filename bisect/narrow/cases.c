@@ -2,8 +2,8 @@
  * proves the filter, or shows the next failure, which a hang or a crash had hidden. */
 #include "bisect/narrow/relink.h"
 #include "bisect/narrow/shrink.h"
+#include "bisect/narrow/test_start.h"
 #include "build/suites/cmake/single_steps.h"
-#include "build/suites/program.h"
 
 #include "base/path.h"
 #include "base/str.h"
@@ -14,23 +14,17 @@ typedef struct {
     NarrowSession *session;
     Scratch scratch;
     char *path, *making;
-    Program program;
+    TestStart *start;
     CaseProgram listed; /* the same, as its framework sees it */
     StrList cases;      /* that are searched */
     StrList at_fault;   /* in the program, so far */
     NarrowingList findings;
 } Cases;
 
-static void run_program(Task *task, const Probing *probing, void *argument) {
-    Step step;
-    program_run(task, probing, &(DeviceCheck){.found = true}, argument, &step);
-}
-
 static Verdict run_with(Task *task, const Cases *cases, const StrList *names) {
-    NarrowSession *session = cases->session;
-    Program program = cases->program;
+    Program program = cases->start->program;
     program.cases = names;
-    return probe_with(task, session->run, session->suite, run_program, &program);
+    return test_start_probe(task, cases->session, &program);
 }
 
 static Verdict try_cases(Task *task, void *self, const Bitset *chosen) {
@@ -58,18 +52,10 @@ static bool link_combined(Task *task, Cases *cases, Narrowing *narrowing) {
 
 static bool make_program(Task *task, Cases *cases, Narrowing *narrowing) {
     const Suite *suite = cases->session->suite;
-    bool builds = suite->spec.kind->builds, made;
-    if (builds && str_equal(narrowing->target, suite->combined)) {
-        made = link_combined(task, cases, narrowing);
-    } else {
-        cases->path =
-            path_join(builds ? single_step_folder(suite) : suite->spec.source, narrowing->target);
-        made = !builds || narrowing_prepare(task, narrowing, true);
-    }
-    cases->program = (Program){NO_UNIT, narrowing->target, cases->path,
-                               builds ? single_step_program_folder(suite, narrowing->target)
-                                      : suite->spec.source,
-                               .making = cases->making};
+    bool made = !suite->spec.kind->builds || (str_equal(narrowing->target, suite->combined)
+                                                  ? link_combined(task, cases, narrowing)
+                                                  : narrowing_prepare(task, narrowing, true));
+    cases->start = test_start_new(narrowing, cases->path, cases->making);
     return made;
 }
 
@@ -96,20 +82,6 @@ static bool is_named_by_another(const Narrowing *narrowing, const char *name) {
     return false;
 }
 
-/* What the framework adds to the user's own arguments, to run only these cases. */
-static StrList arguments_for(Task *task, Cases *cases, const StrList *names) {
-    char *log = path_join(cases->scratch.folder, "selection");
-    TestCommand command =
-        case_program_command(task, &cases->listed, names, log, cases->session->run->error);
-    StrList added = {0};
-    for (size_t i = command.first_argument; i < command.words.count; i++)
-        if (!strlist_has(&cases->session->suite->spec.test_arguments, command.words.items[i]))
-            strlist_add(&added, command.words.items[i]);
-    test_command_free(&command);
-    free(log);
-    return added;
-}
-
 static bool narrow_one(Task *task, Cases *cases, Narrowing *narrowing) {
     Bitset *hint = bitset_new(cases->cases.count);
     StrList *known = &narrowing->finding->cases;
@@ -129,7 +101,7 @@ static bool narrow_one(Task *task, Cases *cases, Narrowing *narrowing) {
     StrList names = shrink_pick(&cases->cases, fewest);
     strlist_free(known);
     strlist_add_all(known, &names);
-    narrowing->arguments = arguments_for(task, cases, &names);
+    narrowing->by_cases = true;
     vec_each (name, &names)
         strlist_add_once(&cases->at_fault, *name);
     if (names.count == 1 && finding_is(narrowing->finding, "timeout") && !needed_later)
@@ -184,9 +156,11 @@ static void narrow_all(Task *task, Cases *cases, const Narrowing *first) {
     NarrowSession *session = cases->session;
     for (size_t index = 0; index < session->all.count && !run_halted(task, session->run); index++) {
         Narrowing *other = session->all.items[index];
-        if (other == first ||
-            (!other->tried && other->finding->stage == STAGE_RUN &&
-             str_equal(other->target, first->target) && bitset_equal(other->units, first->units)))
+        if (other == first || (!other->tried && other->finding->stage == STAGE_RUN &&
+                               str_equal(other->target, first->target) &&
+                               str_equal(other->finding->test, first->finding->test) &&
+                               str_equal(other->finding->run, first->finding->run) &&
+                               bitset_equal(other->units, first->units)))
             narrow_one(task, cases, other);
     }
     if (cases->at_fault.count && !run_halted(task, session->run))
@@ -197,11 +171,12 @@ bool narrow_cases(Task *task, Narrowing *narrowing) {
     Cases cases = {narrowing->session, .scratch = scratch_new(narrowing->session)};
     bool made = make_program(task, &cases, narrowing);
     if (made)
-        cases.listed = program_cases(cases.session->suite, &cases.program);
+        cases.listed = program_cases(cases.session->suite, &cases.start->program);
     bool has_cases = cases.listed.framework != NULL;
     if (has_cases && list_cases(task, &cases, narrowing))
         narrow_all(task, &cases, narrowing);
     case_program_free(&cases.listed);
+    test_start_free(cases.start);
     scratch_free(&cases.scratch);
     free(cases.path);
     free(cases.making);

@@ -34,7 +34,7 @@ static void narrow_finding(Task *task, Narrowing *narrowing) {
         narrow_objects(task, narrowing);
     } else {
         narrowing_note(narrowing,
-                       "It is no Catch2 3 program, and without its build has no smaller parts.");
+                       "It lists no test cases, and without its build has no smaller parts.");
     }
 }
 
@@ -90,7 +90,7 @@ static bool is_reducible(const Narrowing *narrowing, const Reproducer *reproduce
 static void make_reproducer(Task *task, Narrowing *narrowing, Reproducer *reproducer,
                             const char *folder) {
     const NarrowSession *session = narrowing->session;
-    if (is_of_build(narrowing) && narrowing->arguments.count)
+    if (is_of_build(narrowing) && narrowing->by_cases)
         narrow_objects_of_cases(task, narrowing);
     reproducer->call = find_tool(task, narrowing);
     if (!narrowing_done(narrowing) || run_halted(task, session->run) ||

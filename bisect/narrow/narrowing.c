@@ -37,7 +37,6 @@ void narrowing_free(Narrowing *narrowing) {
     free(narrowing->target);
     strlist_free(&narrowing->objects);
     strlist_free(&narrowing->linked);
-    strlist_free(&narrowing->arguments);
     compile_line_free(&narrowing->line);
     free(narrowing);
 }
@@ -78,7 +77,8 @@ size_t narrowing_slots(const Task *task, const Narrowing *narrowing) {
 Digest narrowing_key(const Narrowing *narrowing, Digest purpose) {
     const NarrowSession *session = narrowing->session;
     Digest question = DIGEST(key_text(purpose.hex), key_text(narrowing->finding->signature),
-                             key_text(narrowing->target), key_list(&narrowing->arguments));
+                             key_text(narrowing->target), key_text(narrowing->finding->test),
+                             key_if(narrowing->by_cases, key_list(&narrowing->finding->cases)));
     return probe_key(session->run, session->suite, question.hex,
                      narrowing->finding->stage == STAGE_RUN);
 }

@@ -28,8 +28,7 @@ struct Narrowing {
     StrList objects;  /* the fewest that fail, or the one that does not compile */
     StrList linked;   /* those, and the categories' other objects that a link of them needs */
     CompileLine line; /* of the object that does not compile */
-    /* What the program is given beyond the suite's own arguments, to run only the failing cases. */
-    StrList arguments;
+    bool by_cases;    /* the finding's cases are minimal, and only they are run from now on */
     bool tried;
 };
 
@@ -75,5 +74,5 @@ void narrow_compile(Task *task, Narrowing *narrowing);
 void narrow_objects(Task *task, Narrowing *narrowing);
 /* For a finding whose cases are known, finds the objects that they need. */
 void narrow_objects_of_cases(Task *task, Narrowing *narrowing);
-/* Narrows all findings of the same program. False if it is no Catch2 program. */
+/* Narrows all findings of the same program. False if its framework is not known. */
 bool narrow_cases(Task *task, Narrowing *narrowing);

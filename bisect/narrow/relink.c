@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "bisect/narrow/test_start.h"
 #include "build/suites/cmake/single_steps.h"
-#include "build/suites/program.h"
 
 static char *script_for(const Narrowing *narrowing, const StrList *objects, const Scratch *scratch,
                         char **program) {
@@ -25,26 +25,16 @@ char *relink_script(const Narrowing *narrowing, const StrList *own, const Scratc
     return script;
 }
 
-static void run_program(Task *task, const Probing *probing, void *argument) {
-    Step step;
-    program_run(task, probing, &(DeviceCheck){.found = true}, argument, &step);
-}
-
 Verdict relink_probe(Task *task, Narrowing *narrowing, const StrList *objects) {
     NarrowSession *session = narrowing->session;
-    const StrList *cases = &narrowing->finding->cases;
     Scratch scratch = scratch_new(session);
     char *path, *script = script_for(narrowing, objects, &scratch, &path);
     Verdict verdict = narrowing_try(task, narrowing, script, single_step_folder(session->suite));
     if (verdict.outcome == OUTCOME_PASS && narrowing->finding->stage == STAGE_RUN) {
         verdict_free(&verdict);
-        Program program = {NO_UNIT,
-                           narrowing->target,
-                           path,
-                           single_step_program_folder(session->suite, narrowing->target),
-                           .making = script,
-                           .cases = narrowing->arguments.count ? cases : NULL};
-        verdict = probe_with(task, session->run, session->suite, run_program, &program);
+        TestStart *start = test_start_new(narrowing, path, script);
+        verdict = test_start_probe(task, session, &start->program);
+        test_start_free(start);
     }
     free(script);
     free(path);

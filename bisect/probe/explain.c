@@ -56,6 +56,8 @@ static void add_step(Finding *finding, const Step *step, const char *reproducer)
     finding->stage = step->stage == STAGE_COMMAND ? STAGE_RUN : step->stage;
     str_set(&finding->log, str_dup(step->log));
     str_set(&finding->reproduce, str_dup(reproducer));
+    str_set(&finding->test, str_dup(step->test));
+    str_set(&finding->run, str_dup(step->run));
     bool command = step->stage == STAGE_COMMAND; /* only its log knows what it built */
     if (!command)
         strlist_free(&finding->categories);

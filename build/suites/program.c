@@ -283,6 +283,7 @@ Reaction program_run(Task *task, const Probing *probing, DeviceCheck *device,
         if (reaction == REACT_STOP)
             return reaction;
     }
-    return probing->suite->test_list.runs.count ? run_as_listed(task, probing, program, step)
-                                                : run_once(task, probing, program, step);
+    return probing->suite->test_list.runs.count && !program->run
+               ? run_as_listed(task, probing, program, step)
+               : run_once(task, probing, program, step);
 }

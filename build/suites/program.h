@@ -17,7 +17,7 @@ typedef struct {
     const char *making;        /* sh commands that make it, if it will not be kept; else NULL */
     const StrList *cases;      /* the only ones to run, or NULL for all */
     const TestSpec *test;      /* how ctest starts and judges it; NULL to start it bare */
-    const TestRun *run;        /* its line in the test list; program_run fills that in */
+    const TestRun *run;        /* its line in the test list, or NULL for each of them */
 } Program;
 
 /* Runs it once, or once for each of its lines in the suite's test list. `step` is left as the last

@@ -65,7 +65,7 @@ StrList test_spec_words(const TestSpec *test) {
 
 /* CMake's expressions are POSIX's extended ones, but that braces are plain characters, and that a
  * backslash makes any character plain. */
-static char *posix_pattern(const char *pattern) {
+char *test_spec_posix_pattern(const char *pattern) {
     Text out = {0};
     for (const char *at = pattern; *at; at++) {
         const char *first = at + 1 + (*at == '[' && at[1] == '^');
@@ -87,7 +87,7 @@ static char *posix_pattern(const char *pattern) {
 /* The first pattern that the output matches, or NULL. One that is not valid matches nothing. */
 static const char *first_match(const StrList *patterns, const char *output) {
     vec_each (pattern, patterns) {
-        char *posix = posix_pattern(*pattern);
+        char *posix = test_spec_posix_pattern(*pattern);
         regex_t compiled;
         bool valid = regcomp(&compiled, posix, REG_EXTENDED | REG_NOSUB) == 0;
         bool matches = valid && regexec(&compiled, output, 0, NULL, 0) == 0;

@@ -31,4 +31,6 @@ bool test_spec_is_plain(const TestSpec *test);
 StrList test_spec_words(const TestSpec *test);
 /* Judges a run of those words. A reason that the output does not show is added to the log. */
 TestOutcome test_spec_judge(const TestSpec *test, const JobResult *job, const char *log);
+/* One of its patterns as an extended expression of POSIX. */
+char *test_spec_posix_pattern(const char *pattern) NEVER_NULL;
 void test_spec_free(TestSpec *test);

@@ -8,9 +8,10 @@ import builds
 import histories
 import logs
 import nights
+import reduction
 
 BENCHMARKS = [histories.bisect, histories.long_history, builds.story, builds.scale, builds.cluster, logs.classify,
-              nights.year]
+              nights.year, reduction.reduce]
 
 for benchmark in BENCHMARKS:
     if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:

@@ -8,6 +8,7 @@ from harness import Case, needs, wait_for
 TOP = """cmake_minimum_required(VERSION 3.20)
 project(s %s)
 include_directories(util)
+enable_testing()
 add_subdirectory(tests/bug)
 add_subdirectory(tests/sound)
 """
@@ -144,6 +145,20 @@ class Running(Inside):
         self.assertTrue(self.bundle()["standalone"])
         self.assertEqual(list(self.folder.glob("a bug/**/stdio.h")), [])
         self.assert_shows("wrong sum")
+        self.assert_mended(NEW)
+
+    @needs_two_clangs
+    def test_the_failing_one_of_two_tests_runs_and_is_judged_as_in_ctest(self):
+        self.suite({"main.c": '#include <stdio.h>\n#include <stdlib.h>\nint main(int count, char **words) {\n'
+                              '  int bad = *words[1] == 50 && getenv("MODE") && fopen(words[2], "r");\n'
+                              '  puts(bad && __clang_major__ == 14 ? "sum is {7}" : "sum is {8}"); }\n',
+                    "tests/bug/data/in": ""},
+                   more="add_test(NAME one COMMAND test_bug 1)\n"
+                        "add_test(NAME two COMMAND test_bug 2 in WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/data)\n"
+                        'set_tests_properties(two PROPERTIES ENVIRONMENT MODE=1 PASS_REGULAR_EXPRESSION "is {8}")')
+        self.find("--run", "--", OLD_CLANG)
+        self.assertTrue(self.bundle()["standalone"])
+        self.assert_shows("Required regular expression not found")
         self.assert_mended(NEW)
 
     def test_a_hang(self):

@@ -8,6 +8,7 @@
 #include "bisect/narrow/bundle/build_steps.h"
 #include "bisect/narrow/bundle/portable_script.h"
 #include "bisect/narrow/bundle/suite_files.h"
+#include "bisect/narrow/bundle/test_script.h"
 #include "build/process/environment.h"
 #include "build/suites/cmake/single_steps.h"
 
@@ -207,34 +208,13 @@ static void add_failing_step(Packing *packing, const BuildStep *step) {
     free(limit);
 }
 
-static void add_test(Packing *packing) {
-    const Narrowing *narrowing = packing->narrowing;
-    const SuiteSpec *spec = &packing->suite->spec;
-    const char *folder = spec->kind->builds
-                             ? single_step_program_folder(packing->suite, narrowing->target)
-                             : spec->source;
-    StrList words = {0}, change = {0};
-    strlist_take(&words, path_join(packing->build, narrowing->target));
-    strlist_add_all(&words, &spec->test_arguments);
-    strlist_add_all(&words, &narrowing->arguments);
-    strlist_add_words(&change, "cd", folder, NULL);
-    text_add_char(&packing->script.body, '\n');
-    portable_add_exports(&packing->script, &spec->run_env);
-    if (spec->run_env.count)
-        portable_prefer_toolchain(&packing->script);
-    add_command(packing, "", &change, " || exit " CANNOT_TELL "\n");
-    char *limit = attempt_time_limit(narrowing), *lead = str_format("try() {\n    %s", limit);
-    add_command(packing, lead, &words, " </dev/null\n}\n");
-    suite_files_need_folder(&packing->files, folder);
-    add_named_files(packing, &words, folder);
-    add_named_files(packing, &spec->run_env, folder);
-    add_named_files(packing, &spec->env, folder);
+static void add_test(Task *task, Packing *packing) {
+    TestInputs inputs = test_script_add(task, &packing->script, packing->narrowing);
+    suite_files_need_folder(&packing->files, inputs.folder);
+    add_named_files(packing, &inputs.words, inputs.folder);
     if (packing->with_data)
-        suite_files_add_data(&packing->files, folder);
-    free(lead);
-    free(limit);
-    strlist_free(&change);
-    strlist_free(&words);
+        suite_files_add_data(&packing->files, inputs.folder);
+    test_inputs_free(&inputs);
 }
 
 static void add_list(Text *out, const char *command, const StrList *names) {
@@ -273,7 +253,7 @@ static void pack(Task *task, Packing *packing) {
     bool runs_test = narrowing->finding->stage == STAGE_RUN;
     add_leading_steps(packing, packing->steps.count - !runs_test);
     if (runs_test)
-        add_test(packing);
+        add_test(task, packing);
     else
         add_failing_step(packing, &packing->steps.items[packing->steps.count - 1]);
     /* The tools are known by now, so none of their files is taken for the suite's. */

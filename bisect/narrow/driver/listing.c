@@ -87,7 +87,8 @@ static void make_folders(const Listing *listing, const char *folder) {
 static bool names_missing_library(const Listing *listing, const char *folder) {
     vec_each (job, &listing->jobs)
         vec_each_pointer (word, job)
-            if (*word == '/' && str_ends(word, ".bc") && !path_below(word, folder) && !path_exists(word))
+            if (*word == '/' && str_ends(word, ".bc") && !path_below(word, folder) &&
+                !path_exists(word))
                 return true;
     return false;
 }
