@@ -81,20 +81,19 @@ static bool is_flaky(const Series *series, const uint8_t *timeline) {
     return false;
 }
 
-/* Whether a test that is still flaky would be too unlikely to pass `streak` runs in a row. Its rate
- * is not known exactly, so the chance is averaged over the rates that its earlier failures and
- * passes allow. After a single failure that takes 13 passes, for a confidence of 0.99. */
-static bool streak_convinces(size_t failures, size_t passes, size_t streak, double confidence) {
-    double chance = 1;
-    for (size_t more = 0; more < streak && chance > 1 - confidence; more++)
-        chance *= (double)(passes + more + 1) / (double)(failures + passes + more + 2);
-    return chance <= 1 - confidence;
+/* The chance that a test which is still flaky passes its next run. Its rate is not known exactly,
+ * so this is averaged over the rates that its failures and runs so far allow. A streak of passes
+ * convinces once the product of these chances is small. After a single failure that takes 13
+ * passes, for a confidence of 0.99. */
+static double chance_of_pass(size_t failures, size_t runs) {
+    return (double)(runs - failures + 1) / (double)(runs + 2);
 }
 
 static Stretch find_stretch(const Series *series, const uint8_t *timeline, bool flaky,
                             double confidence) {
     Stretch stretch = {NO_RUN, NO_RUN, NO_RUN, .flaky = flaky, .over = true};
-    size_t streak = 0, last_pass = NO_RUN;
+    size_t last_pass = NO_RUN;
+    double chance_of_streak = 1;
     for (size_t run = 0; run < series->runs.count; run++) {
         if (seen_failing(timeline[run])) {
             if (stretch.over)
@@ -102,14 +101,13 @@ static Stretch find_stretch(const Series *series, const uint8_t *timeline, bool 
             stretch.last_seen = run;
             stretch.failures++;
             stretch.runs++;
-            streak = 0;
+            chance_of_streak = 1;
         } else if (timeline[run] == SEEN_PASS) {
             last_pass = run;
             if (stretch.over)
                 continue;
-            size_t passes = stretch.runs - stretch.failures - streak;
-            stretch.over =
-                !flaky || streak_convinces(stretch.failures, passes, ++streak, confidence);
+            chance_of_streak *= chance_of_pass(stretch.failures, stretch.runs);
+            stretch.over = !flaky || chance_of_streak <= 1 - confidence;
             stretch.runs += flaky;
         }
     }
@@ -139,10 +137,11 @@ bool flake_has_stopped(const Series *series, const char *category, const char *n
         free(other);
     }
     Stretch stretch = find_stretch(series, timeline, true, confidence);
-    size_t passes = 0;
-    for (size_t run = 0; run < series->runs.count; run++)
-        passes += timeline[run] == SEEN_PASS;
+    double chance_of_streak = 1;
+    for (size_t run = 0, runs = 1; run < series->runs.count; run++)
+        if (timeline[run] == SEEN_PASS)
+            chance_of_streak *= chance_of_pass(1, runs++);
     strlist_free(&names);
     free(timeline);
-    return stretch.first_seen == NO_RUN ? streak_convinces(1, 0, passes, confidence) : stretch.over;
+    return stretch.first_seen == NO_RUN ? chance_of_streak <= 1 - confidence : stretch.over;
 }

@@ -10,7 +10,7 @@ COMPILES = {"image": "compile-error", "stream": "compile-error", "reduction": "c
 
 class Demo(Case):
     def demo(self, links):
-        done = subprocess.run([ROOT / "examples/story/demo", PROGRAM, self.folder / "demo"], env=self.env,
+        done = subprocess.run([ROOT / "examples/story/categories", PROGRAM, self.folder / "demo"], env=self.env,
                               capture_output=True, text=True)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         result = self.result("report", cwd=self.folder / "demo", status=0)

@@ -107,7 +107,7 @@ class Builds(Narrowing):
 class Story(Narrowing):
     @needs("ptxas")
     def test_a_ptxas_pair_comes_out_as_two_sources_and_ptx(self):
-        subprocess.run([ROOT / "examples/story/demo", PROGRAM, self.folder], check=True, capture_output=True)
+        subprocess.run([ROOT / "examples/story/categories", PROGRAM, self.folder], check=True, capture_output=True)
         finding, = self.narrow("accessor", "--bundle", "bug")
         self.assertEqual(finding["sources"], ["tests/accessor/accessor.cpp", "tests/accessor_legacy/accessor_legacy.cpp"])
         self.assertEqual(len(list(self.folder.glob("bug/suite/**/*accessor*.cpp"))), 2)
