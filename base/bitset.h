@@ -11,7 +11,7 @@ typedef struct {
     uint64_t words[];
 } Bitset;
 
-/* All three are released with free(). */
+/* What these three return is released with free(). */
 Bitset *bitset_new(size_t size) NEVER_NULL;
 Bitset *bitset_full(size_t size) NEVER_NULL;
 Bitset *bitset_copy(const Bitset *set) NEVER_NULL;

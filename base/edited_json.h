@@ -6,5 +6,5 @@
 
 /* `name` goes into messages. NULL on error. */
 cJSON *edited_json_parse(const char *text, const char *name, Error *error);
-/* Of a member, the line of its key. */
+/* The line that the value is on. For a member of an object, it is the line of its key. */
 int edited_json_line(const cJSON *value);

@@ -31,7 +31,7 @@ bool file_copy(const char *from, const char *to, Error *error);
 /* Nanoseconds since 1970, or 0 for a missing file. */
 int64_t file_time(const char *path);
 
-/* With its parents. */
+/* Makes the folders above it too. */
 bool folder_make(const char *path, Error *error);
 bool folder_make_for(const char *file, Error *error);
 /* The names in it, sorted; none if it is missing. */

@@ -31,7 +31,7 @@ bool json_has_string(const cJSON *array, const char *text);
 
 /* The setters replace what was there. This one takes `value` over, and returns it. */
 cJSON *json_set(cJSON *object, const char *key, cJSON *value);
-/* Made printable. NULL sets nothing. */
+/* Bytes that JSON cannot hold are replaced. NULL sets nothing. */
 void json_set_text(cJSON *object, const char *key, const char *text);
 void json_set_number(cJSON *object, const char *key, double number);
 void json_set_flag(cJSON *object, const char *key, bool flag);
@@ -50,5 +50,5 @@ cJSON *json_read(const char *path, size_t limit, Error *error);
 char *json_pretty(const cJSON *value) NEVER_NULL;
 /* On one line, with a final newline. */
 char *json_line(const cJSON *value) NEVER_NULL;
-/* Through file_replace. */
+/* Uses file_replace, so a crash leaves the file whole. */
 bool json_write(const char *path, const cJSON *value, Error *error);

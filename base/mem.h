@@ -8,8 +8,8 @@
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
-/* Zeroed. */
+/* The memory is zeroed. */
 void *mem_alloc(size_t count, size_t size) NEVER_NULL;
 void *mem_resize(void *block, size_t count, size_t size) NEVER_NULL;
-/* For what a library allocated. */
+/* Checks a pointer that a library allocated, and ends the program if it is NULL. */
 void *mem_checked(void *block) NEVER_NULL;

@@ -52,7 +52,8 @@ static Outcome probe_commit(Task *task, Hunt *hunt, TrackedFailure *tracked, con
     return record ? record_outcome(record, tracked) : OUTCOME_CANCELLED;
 }
 
-/* Only a branch that has not merged the old end can owe its failure to something before it. */
+/* A culprit's parent can lie outside the range, on a branch that has not merged the old end. Only
+ * then can the failure be older than the culprit. */
 static bool mark_inherited(const Range *range, TrackedFailure *tracked, size_t culprit) {
     Bitset *merged = bitset_new(range->count), *branch = bitset_new(range->count);
     for (size_t end = 0; end < range->old_count; end++)

@@ -79,7 +79,8 @@ static void conclude(Task *task, Hunt *hunt, const ProbeRequest *requests,
     if (blame == BLAME_UNKNOWN && !run_halted(task, hunt->run))
         result_set_inconclusive(hunt->result,
                                 "A crossed probe could not be tested, or failed in another way.");
-    /* Each search keeps the other side new, so it needs a pass with its own side old. */
+    /* A search of the suite uses the new compiler throughout, and a search of the compiler the new
+     * suite. So a search is offered only if its own old end passed in that pairing. */
     if (seen[OLD_SUITE] == OUTCOME_PASS)
         next_in_suite(hunt);
     if (seen[OLD_COMPILER] == OUTCOME_PASS)

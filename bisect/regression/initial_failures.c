@@ -1,6 +1,6 @@
-/* Opens the suite at the failing end, which tells what verdicts depend on and so gives the
- * journal's key; then finds the failures there, with the other end beside it where a slot is free.
- */
+/* Opens the suite at the failing end, and finds the failures there. The open suite also says what
+ * verdicts depend on, so the journal's key is made here. If the other end has to be probed too,
+ * that is done at the same time where a slot is free. */
 #include "bisect/regression/initial_failures.h"
 
 #include <math.h>

@@ -130,7 +130,7 @@ static char *commit_at_prefix(Task *task, const Hunt *hunt, const char *prefix) 
             JobResult ended;
             char *version = job_output(
                 task, &(JobSpec){JOB_QUERY, &words, .env = &spec.env, .timeout = 60}, &ended);
-            /* Its own folder may be named after anything. */
+            /* The toolchain's path is left out, since a folder's name may look like a commit id. */
             str_set(&version, str_replace(version, prefix, ""));
             commit = commit_in(version);
             free(version);

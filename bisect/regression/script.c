@@ -1,6 +1,6 @@
-/* Looks through a command's words for the user's own files. Only text is carried, and nothing that
- * git ignores unless it is the script itself: a stale product of their build would answer for every
- * commit. */
+/* A --command may name files that only the user's working tree has, such as a new script. They are
+ * copied into each checkout. Only text files are copied, and none that git ignores except the
+ * script itself, since a stale product of the user's build would answer for every commit. */
 #include "bisect/regression/script.h"
 
 #include <fcntl.h>
@@ -40,6 +40,8 @@ static bool is_text(const char *path) {
     return read;
 }
 
+/* Only the ends of the range are asked. A file that was committed after them is missing from every
+ * checkout, just as an untracked one is. */
 static bool is_tracked(const Candidates *candidates, const char *name) {
     if (candidates->outer)
         return path_below(name, candidates->inner_path) ||
@@ -48,7 +50,6 @@ static bool is_tracked(const Candidates *candidates, const char *name) {
            repo_tracks(candidates->repo, &candidates->range->ids[candidates->count - 1], name);
 }
 
-/* A file that later commits added is the user's too, so their HEAD does not count. */
 static char *find_origin(const Candidates *candidates, const char *name, bool is_script) {
     const Repo *repo = candidates_root(candidates);
     int ignored = 0;
@@ -125,7 +126,8 @@ static bool check_program(const Script *script, const Candidates *candidates, co
                                word);
 }
 
-/* Scripts count wherever they stand. Any other file may be a log that the command writes. */
+/* A change to a script voids earlier verdicts, wherever the command names it. Other files do not
+ * count, since one may be a log that the command writes. */
 static void digest_outside_script(Digester *digester, const char *word, bool surely_script) {
     const char *home = getenv("HOME");
     char *path =
@@ -164,7 +166,8 @@ bool script_read(Script *script, const Candidates *candidates, const char *comma
     return read;
 }
 
-/* It may be a product of the user's own build, so it must look older than any source. */
+/* The file may be a product of the user's own build. Its copy is dated before any source, so that
+ * make or ninja will build it again. */
 static bool copy_as_old(const char *from, const char *to, Error *error) {
     const struct timespec long_ago[] = {{.tv_sec = 1}, {.tv_sec = 1}};
     return folder_remove(to, error) && folder_make_for(to, error) && file_copy(from, to, error) &&

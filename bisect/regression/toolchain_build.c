@@ -19,7 +19,8 @@ void unset_git_variables(StrList *env) {
             strlist_add(env, names[i]);
 }
 
-/* A variable that names the toolchain is for its users: it does not exist yet. */
+/* Variables that hold {toolchain} are left out, since the toolchain does not exist until this build
+ * ends. */
 StrList recipe_env(const Workspaces *workspaces) {
     StrList env = {0};
     vec_each (variable, &workspaces->spec->env)
@@ -154,7 +155,8 @@ static Outcome build(Task *task, Workspaces *workspaces, const git_oid *commit, 
     return outcome;
 }
 
-/* A failed build is believed, but not at an end: there the user has just been told to mend it. */
+/* A commit whose build failed before is not built again. The ends of the range are, since the user
+ * was told to mend their build and may have done so. */
 static bool believes_failure(const Workspaces *workspaces, const git_oid *commit) {
     const Candidates *candidates = workspaces->candidates;
     size_t at = range_find(candidates->range, commit);
