@@ -167,6 +167,16 @@ bool changes_of(const Repo *repo, const git_oid *commit, ChangeList *changes, Er
     return listed;
 }
 
+bool changes_own(const Repo *repo, const Range *range, size_t commit, ChangeList *changes) {
+    Error ignored = {0};
+    git_commit *read = repo_commit(repo, &range->ids[commit], &ignored);
+    bool listed = read && (range->first_parent || git_commit_parentcount(read) == 1) &&
+                  changes_between(repo, git_commit_parent_id(read, 0), &range->ids[commit], changes,
+                                  &ignored);
+    git_commit_free(read);
+    return listed;
+}
+
 void changes_free(ChangeList *changes) {
     vec_each (change, changes)
         free(change->path);

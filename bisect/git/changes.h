@@ -19,6 +19,9 @@ bool changes_between(const Repo *repo, const git_oid *old, const git_oid *new, C
                      Error *error);
 /* The changes of a commit against its first parent. */
 bool changes_of(const Repo *repo, const git_oid *commit, ChangeList *changes, Error *error);
+/* The same for a commit of a range, except that a merge has none where the range holds its branch,
+ * whose commits answer for themselves. Returns false for those, and for what cannot be read. */
+bool changes_own(const Repo *repo, const Range *range, size_t commit, ChangeList *changes);
 void changes_free(ChangeList *changes);
 /* What the file at `path` in one commit is called in another, if git takes it for renamed; else
  * NULL. */

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "bisect/regression/edited_files.h"
 #include "bisect/regression/toolchain_build.h"
 #include "bisect/regression/toolchain_fetch.h"
 #include "bisect/regression/workspace_paths.h"
@@ -189,6 +190,8 @@ static SuiteSpec spec_for(const Workspaces *workspaces, Workspace workspace, con
     str_set(&spec.work, workspace_path(workspaces, workspace, spec.kind->name));
     if (checkout && (spec.command || candidates_moves_suite(workspaces->candidates)))
         workspace_move_spec(workspaces, setup, &spec);
+    if (checkout && workspace.is_failing_end && candidates_moves_suite(workspaces->candidates))
+        spec.edited = edited_files(workspaces->candidates, checkout);
     if (checkout)
         unset_git_variables(&spec.env);
     if (prefix)

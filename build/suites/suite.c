@@ -27,6 +27,7 @@ SuiteSpec suite_spec_copy(const SuiteSpec *spec) {
     copy.arguments = copy_of(&spec->arguments);
     copy.env = copy_of(&spec->env);
     copy.focus = copy_of(&spec->focus);
+    copy.edited = copy_of(&spec->edited);
     copy.run_env = copy_of(&spec->run_env);
     copy.test_arguments = copy_of(&spec->test_arguments);
     return copy;
@@ -77,6 +78,7 @@ void suite_spec_free(SuiteSpec *spec) {
     strlist_free(&spec->arguments);
     strlist_free(&spec->env);
     strlist_free(&spec->focus);
+    strlist_free(&spec->edited);
     strlist_free(&spec->run_env);
     strlist_free(&spec->test_arguments);
     *spec = (SuiteSpec){0};

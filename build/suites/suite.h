@@ -47,6 +47,7 @@ typedef struct {
     StrList run_env;        /* for tests only */
     StrList test_arguments; /* for each test program */
     StrList focus;          /* if any, the other categories need not be configured */
+    StrList edited;         /* files that were changed lately, the likeliest to be broken first */
     Layout layout;
     double step_timeout, test_timeout, case_timeout;
     bool unfiltered; /* also the categories that its configuration excludes */

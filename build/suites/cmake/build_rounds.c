@@ -78,12 +78,26 @@ static Edges own_objects(const Build *build, const Bitset *lost, bool only_hurri
     return objects;
 }
 
-/* What failed last time is the likeliest to fail again. After that, the longest should start first.
- */
-static bool tells_more(const Build *build, size_t edge, size_t other) {
+/* The place of the edge's source in the spec's `edited`, or SIZE_MAX. */
+static size_t edit_rank(const Build *build, const Map *edited, size_t edge) {
+    StrList sources = edited->entries ? ninja_edge_sources(graph_of(build), edge) : (StrList){0};
+    char *path = path_join(build->model->tree.folder, sources.count ? sources.items[0] : "");
+    path_normalise(path);
+    char **entry = map_get(edited, path);
+    free(path);
+    strlist_free(&sources);
+    return entry ? (size_t)(entry - build->probing->suite->spec.edited.items) : SIZE_MAX;
+}
+
+/* What failed last time is the likeliest to fail again, and then what was edited. After that, the
+ * longest should start first. */
+static bool tells_more(const Build *build, const Map *edited, size_t edge, size_t other) {
     bool failed = build->edges[edge].standing == STANDING_FAILED;
     if (failed != (build->edges[other].standing == STANDING_FAILED))
         return failed;
+    size_t rank = edit_rank(build, edited, edge), other_rank = edit_rank(build, edited, other);
+    if (rank != other_rank)
+        return rank < other_rank;
     const Records *records = build->model->tree.records;
     return records_seconds(records, edge) > records_seconds(records, other);
 }
@@ -91,15 +105,19 @@ static bool tells_more(const Build *build, size_t edge, size_t other) {
 static Edges first_objects(const Build *build, const Bitset *lost) {
     Edges objects = own_objects(build, lost, false), first = {0};
     size_t *places = mem_alloc(build->units->size + 1, sizeof *places); /* from 1 */
+    Map edited = {0};
+    vec_each (path, &build->probing->suite->spec.edited)
+        map_put(&edited, *path, path);
     vec_each (edge, &objects) {
         size_t *place = &places[build_object_group(build, *edge)];
         if (!*place) {
             vec_push(&first, *edge);
             *place = first.count;
-        } else if (tells_more(build, *edge, first.items[*place - 1])) {
+        } else if (tells_more(build, &edited, *edge, first.items[*place - 1])) {
             first.items[*place - 1] = *edge;
         }
     }
+    map_free(&edited, NULL);
     free(places);
     vec_free(&objects);
     return first;
