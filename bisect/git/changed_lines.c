@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     const StrList *words;
-    StrList *found;
+    FoundWords *found;
 } WordSearch;
 
 static bool is_in_identifier(char character) {
@@ -76,31 +76,36 @@ static void cut_shared_ends(Span *old, Span *new) {
     *new = (Span){new->bytes + head, new->length - head - tail};
 }
 
-static void search_text(const WordSearch *search, const char *text, size_t length) {
-    vec_each_pointer (word, search->words)
-        if (holds_word(text, length, word))
-            strlist_add_once(search->found, word);
+static void search_text(const StrList *words, Span text, StrList *found) {
+    vec_each_pointer (word, words)
+        if (holds_word(text.bytes, text.length, word))
+            strlist_add_once(found, word);
 }
 
-static int search_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, void *search) {
+static int search_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, void *payload) {
     (void)delta;
-    search_text(search, hunk->header, hunk->header_len);
+    const WordSearch *search = payload;
+    search_text(search->words, (Span){hunk->header, hunk->header_len}, &search->found->changed);
     return 0;
 }
 
 static int search_line(const git_diff_delta *delta, const git_diff_hunk *hunk,
-                       const git_diff_line *line, void *search) {
+                       const git_diff_line *line, void *payload) {
     (void)delta, (void)hunk;
+    const WordSearch *search = payload;
+    Span text = {line->content, line->content_len};
     if (line->origin == GIT_DIFF_LINE_ADDITION || line->origin == GIT_DIFF_LINE_DELETION)
-        search_text(search, line->content, line->content_len);
+        search_text(search->words, text, &search->found->changed);
+    if (line->origin == GIT_DIFF_LINE_ADDITION)
+        search_text(search->words, text, &search->found->added);
     return 0;
 }
 
-static void search_difference(Span old, Span new, const StrList *words, StrList *found) {
+static void search_difference(Span old, Span new, const StrList *words, FoundWords *found) {
     StrList present = {0};
     cut_shared_ends(&old, &new);
-    search_text(&(WordSearch){words, &present}, old.bytes, old.length);
-    search_text(&(WordSearch){words, &present}, new.bytes, new.length);
+    search_text(words, old, &present);
+    search_text(words, new, &present);
     git_diff_options how;
     git_diff_options_init(&how, GIT_DIFF_OPTIONS_VERSION);
     how.context_lines = 0;
@@ -111,7 +116,7 @@ static void search_difference(Span old, Span new, const StrList *words, StrList 
 }
 
 size_t changed_lines_search(const Repo *repo, const Change *change, const StrList *words,
-                            StrList *found) {
+                            FoundWords *found) {
     git_blob *old = read_text(repo, &change->old_file), *new = read_text(repo, &change->new_file);
     Span before = span_of(old), after = span_of(new);
     if ((old || git_oid_is_zero(&change->old_file)) && (new || git_oid_is_zero(&change->new_file)))
@@ -119,4 +124,20 @@ size_t changed_lines_search(const Repo *repo, const Change *change, const StrLis
     git_blob_free(old);
     git_blob_free(new);
     return before.length + after.length;
+}
+
+long line_holding(const Repo *repo, const git_oid *file, const char *text, long near) {
+    git_blob *blob = read_text(repo, file);
+    Span rest = span_of(blob);
+    long nearest = 0;
+    for (long number = 1; rest.length; number++) {
+        const char *feed = memchr(rest.bytes, '\n', rest.length);
+        size_t length = feed ? (size_t)(feed + 1 - rest.bytes) : rest.length;
+        if ((!nearest || labs(number - near) < labs(nearest - near)) &&
+            holds_word(rest.bytes, length, text))
+            nearest = number;
+        rest = (Span){rest.bytes + length, rest.length - length};
+    }
+    git_blob_free(blob);
+    return nearest;
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 enum { SHORTEST_NAME = 3, TOPIC_LETTERS = 14, MOST_WORDS = 12, MOST_PLACES = 6 };
+enum { SHORTEST_CODE = 10, SHORTEST_PART = 5 };
 static const double STRONGEST = 10, STRONG = 4, FAIR = 2, WEAK = 0.7;
 static const char IDENTIFIER[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
@@ -25,6 +26,8 @@ char *clue_key(ClueKind kind, const char *text) {
         text_add(&key, text);
     else if (str_ends(text, "Pass"))
         length -= strlen("Pass");
+    else
+        length -= str_ends(text, "s") || str_ends(text, "S");
     for (size_t at = 0; kind == CLUE_TOPIC && at < length && key.length <= TOPIC_LETTERS; at++)
         if (isalnum((unsigned char)text[at]))
             text_add_char(&key, (char)tolower((unsigned char)text[at]));
@@ -68,8 +71,10 @@ static void add_function(Clues *clues, const char *qualified, double odds, const
     const char *name = parts.count ? parts.items[parts.count - 1] : "",
                *owner = parts.count > 1 ? parts.items[parts.count - 2] : "";
     add(clues, CLUE_NAME, name, is_coined(name) ? odds : odds / 3, role);
-    if (isupper((unsigned char)*owner) || is_coined(owner))
-        add(clues, CLUE_TOPIC, owner, odds / 2, "a class that the failure names");
+    /* A plain word may be a namespace, but within another it is often a class, as in SYCL. */
+    bool is_class = isupper((unsigned char)*owner) || is_coined(owner);
+    if (is_class || parts.count > 2)
+        add(clues, CLUE_TOPIC, owner, odds / (is_class ? 2 : 4), "a class that the failure names");
     strlist_free(&parts);
     text_free(&outer);
 }
@@ -104,16 +109,32 @@ static void add_line(Clues *clues, const char *place) {
     free(path);
 }
 
+/* A file with a line number, or a path with an extension. */
 static bool is_place(const char *word) {
     const char *colon = strchr(word, ':'), *dot = strchr(path_name(word), '.');
-    return colon && dot && dot < colon && isalpha((unsigned char)dot[1]) &&
-           isdigit((unsigned char)colon[1]);
+    if (!dot || !isalpha((unsigned char)dot[1]))
+        return false;
+    return colon ? dot < colon && isdigit((unsigned char)colon[1])
+                 : strchr(word, '/') && *word != '-';
+}
+
+/* With the slashes of Windows turned, and without its drive letters. */
+static char *with_forward_slashes(const char *text) {
+    Text turned = {0};
+    for (const char *at = str_or(text, ""); *at; at++) {
+        if (isupper((unsigned char)*at) && str_starts(at + 1, ":\\"))
+            at += strlen("C:");
+        text_add_char(&turned, (char)(*at == '\\' ? '/' : *at));
+    }
+    return text_take(&turned);
 }
 
 /* Notes, includes and frames give further places. */
 static void add_places_in(Clues *clues, const char *text) {
     StrList words = {0};
-    strlist_add_split(&words, str_or(text, ""), " \t\n()'\"`,");
+    char *turned = with_forward_slashes(text);
+    strlist_add_split(&words, turned, " \t\n()'\"`,");
+    free(turned);
     size_t added = 0;
     vec_each_pointer (word, &words)
         if (is_place(word) && added++ < MOST_PLACES)
@@ -127,13 +148,72 @@ static void add_names_in(Clues *clues, const char *text, ClueKind kind, const ch
     size_t most = clues->count + MOST_WORDS;
     vec_each_pointer (piece, &pieces) {
         StrList words = identifiers_of(strchr(piece, '/') || is_place(piece) ? "" : piece);
-        bool quoted = strchr("'`\"", *piece);
+        bool quoted = strchr("'`\"", *piece) || str_starts(piece, "\u2018");
         vec_each_pointer (word, &words)
             if (clues->count < most && (is_coined(word) || quoted))
                 add(clues, kind, word, is_coined(word) ? WEAK * 2 : WEAK / 2, role);
         strlist_free(&words);
     }
     strlist_free(&pieces);
+}
+
+/* The line of source that a compiler echoed below its message, without the gutter; or NULL. */
+static char *echoed_source(const Finding *finding) {
+    const char *message =
+        finding->location ? strstr(str_or(finding->excerpt, ""), finding->location) : NULL;
+    const char *source = message ? strchr(message, '\n') : NULL;
+    const char *marks = source ? strchr(source + 1, '\n') : NULL;
+    if (!marks || marks[1 + strspn(marks + 1, " |~")] != '^')
+        return NULL;
+    const char *gutter = source + 1 + strspn(source + 1, " 0123456789");
+    source = *gutter == '|' ? gutter + 1 : source + 1;
+    return str_slice(source, (size_t)(marks - source));
+}
+
+/* The condition of a failed assertion up to its text, or NULL. */
+static char *asserted_condition(const Finding *finding) {
+    static const char LEAD[] = ": assertion ";
+    const char *start = strstr(str_or(finding->cause, str_or(finding->signature, "")), LEAD);
+    if (!start)
+        return NULL;
+    char *condition = str_slice(start + strlen(LEAD), strcspn(start + strlen(LEAD), "\""));
+    char *place = strstr(condition, " in ");
+    if (place)
+        *place = '\0';
+    return condition;
+}
+
+/* A new line, a new assertion above all, is often what fails. */
+static void add_code(Clues *clues, const Finding *finding) {
+    char *code = echoed_source(finding);
+    if (!code)
+        code = asserted_condition(finding);
+    const char *bare = code ? str_trim(code) : "";
+    if (strlen(bare) >= SHORTEST_CODE)
+        add(clues, CLUE_CODE, bare, STRONGEST, "the code that failed");
+    free(code);
+}
+
+/* A generated name is in no diff, but its words may be in a subject: "tensor" of OP_TENSOR_LOAD. */
+static void add_words_of_names(Clues *clues) {
+    StrList words = {0};
+    vec_each (clue, clues)
+        if (clue->kind == CLUE_NAME && strchr(clue->text, '_'))
+            strlist_add_split(&words, clue->text, "_");
+    vec_each_pointer (word, &words)
+        if (strlen(word) >= SHORTEST_PART)
+            add(clues, CLUE_TOPIC, word, WEAK / (double)words.count,
+                "a word of a name in the message");
+    strlist_free(&words);
+}
+
+/* A link or a configuration fails as often for a change to the build as for one to a source. */
+static void add_build_files(Clues *clues, const Finding *finding) {
+    static const char *const STEMS[] = {"CMakeLists", "Makefile", "meson"};
+    const char *class = str_or(finding->class, "");
+    if (str_starts(class, "link-") || finding->stage == STAGE_CONFIGURE)
+        for (size_t i = 0; i < COUNT_OF(STEMS); i++)
+            add(clues, CLUE_TOPIC, STEMS[i], WEAK, "which says how to build");
 }
 
 static void add_targets(Clues *clues, const Finding *finding) {
@@ -152,8 +232,11 @@ Clues clues_of(const Finding *finding) {
     add_function(&clues, finding->demangled, STRONG, "the symbol");
     add(&clues, CLUE_NAME, finding->symbol, STRONG, "the symbol");
     add(&clues, CLUE_TOPIC, finding->pass, STRONG, "the pass");
-    add_line(&clues, str_or(finding->location, ""));
-    add_place(&clues, str_or(finding->location, ""), FAIR, "the file in which it failed");
+    char *location = with_forward_slashes(finding->location);
+    add_line(&clues, location);
+    add_place(&clues, location, FAIR, "the file in which it failed");
+    free(location);
+    add_code(&clues, finding);
     for (size_t depth = 0; depth < finding->frames.count; depth++)
         add_function(&clues, finding->frames.items[depth], STRONG / (double)(depth + 2),
                      "a frame of the crash");
@@ -167,6 +250,8 @@ Clues clues_of(const Finding *finding) {
     add_names_in(&clues, finding->pass, CLUE_TOPIC, "a word of the pass");
     add_places_in(&clues, finding->excerpt);
     add_targets(&clues, finding);
+    add_words_of_names(&clues);
+    add_build_files(&clues, finding);
     return clues;
 }
 

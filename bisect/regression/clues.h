@@ -6,6 +6,7 @@
 typedef enum {
     CLUE_FILE,  /* a path as the log gives it, which a commit may change */
     CLUE_LINE,  /* a file and a line of it, as in "lib/a.c:12", near which a commit may edit */
+    CLUE_CODE,  /* the text of the line that failed, which a commit may add */
     CLUE_NAME,  /* an identifier, which its changed lines or its message may hold */
     CLUE_TOPIC, /* a pass, class or target, after which a file, folder or subject may be named */
 } ClueKind;

@@ -17,7 +17,7 @@
 
 enum { MOST_READ_MB = 1500, MOST_FILES_A_COMMIT = 100, MOST_EXPLAINED = 50, MOST_REASONS = 4 };
 
-typedef enum { IN_PATH, IN_DIFF, IN_MESSAGE, NEAR_LINE } Place;
+typedef enum { IN_PATH, IN_DIFF, IN_MESSAGE, NEAR_LINE, IN_ADDED_LINE } Place;
 
 static const struct {
     const char *words;
@@ -25,7 +25,8 @@ static const struct {
 } PLACES[] = {[IN_PATH] = {"It changes", 1},
               [IN_DIFF] = {"Its diff holds", 1},
               [IN_MESSAGE] = {"Its message names", 0.7},
-              [NEAR_LINE] = {"It edits at or beside", 1}};
+              [NEAR_LINE] = {"It edits at or beside", 1},
+              [IN_ADDED_LINE] = {"It adds", 1}};
 
 typedef struct {
     size_t candidate;
@@ -87,15 +88,32 @@ static char *place_in_repository(const ClueIndex *index, const char *place) {
     return str_dup(place);
 }
 
+/* The log may come from another commit than the range's failing end, where the line has moved. */
+static void follow_line(const ClueIndex *index, Clue *line, const Clues *clues) {
+    char *path = str_slice(line->text, strcspn(line->text, ":"));
+    git_tree_entry *entry = NULL;
+    long number = 0, logged = strtol(strchr(line->text, ':') + 1, NULL, 10);
+    if (index->failing && git_tree_entry_bypath(&entry, index->failing, path) == 0)
+        vec_each (clue, clues)
+            if (clue->kind == CLUE_CODE && !number)
+                number = line_holding(index->repo, git_tree_entry_id(entry), clue->text, logged);
+    if (number)
+        str_set(&line->text, str_format("%s:%ld", path, number));
+    git_tree_entry_free(entry);
+    free(path);
+}
+
 static void look_for(ClueIndex *index, Clues *clues) {
     vec_each (clue, clues) {
         if (clue->kind == CLUE_FILE || clue->kind == CLUE_LINE)
             str_set(&clue->text, place_in_repository(index, clue->text));
+        if (clue->kind == CLUE_LINE)
+            follow_line(index, clue, clues);
         if (occurrences_of(index, clue->kind, clue->text))
             continue;
         char *key = clue_key(clue->kind, clue->text);
         map_put(&index->occurrences, key, mem_alloc(1, sizeof(Occurrences)));
-        if (clue->kind == CLUE_NAME)
+        if (clue->kind == CLUE_NAME || clue->kind == CLUE_CODE)
             strlist_add(&index->names, clue->text);
         if (clue->kind == CLUE_LINE)
             look_for_line(index, clue->text);
@@ -161,7 +179,9 @@ static void read_paths_and_message(ClueIndex *index, size_t candidate, ChangeLis
         note_topics(index, change->path, "/.", in_path);
     }
     const char *message = git_commit_message(commit);
-    note_topics(index, str_or(git_commit_summary(commit), ""), " []():,`'", in_message);
+    const char *subject = str_or(git_commit_summary(commit), "");
+    note_topics(index, subject, " []():,`'", in_message);
+    note_topics(index, subject, " []():,`'_-", in_message);
     vec_each_pointer (name, &index->names)
         if (holds_word(message, strlen(message), name))
             note(index, CLUE_NAME, name, in_message);
@@ -169,14 +189,17 @@ static void read_paths_and_message(ClueIndex *index, size_t candidate, ChangeLis
 }
 
 static void read_files(ClueIndex *index, size_t candidate, const ChangeList *changes) {
-    StrList found = {0};
+    FoundWords found = {0};
     for (size_t i = 0; i < changes->count && i < MOST_FILES_A_COMMIT; i++)
         if (index->names.count && index->bytes_read < MEGABYTES(MOST_READ_MB))
             index->bytes_read +=
                 changed_lines_search(index->repo, &changes->items[i], &index->names, &found);
-    vec_each_pointer (name, &found)
+    vec_each_pointer (name, &found.changed)
         note(index, CLUE_NAME, name, (Occurrence){candidate, IN_DIFF});
-    strlist_free(&found);
+    vec_each_pointer (code, &found.added)
+        note(index, CLUE_CODE, code, (Occurrence){candidate, IN_ADDED_LINE});
+    strlist_free(&found.changed);
+    strlist_free(&found.added);
 }
 
 static void read_commits(ClueIndex *index, const Bitset *commits) {

@@ -46,6 +46,25 @@ class Suspects(Case):
         self.write("job.log", "/ci/a.c:33:1: error: expected expression\n")
         self.assertEqual(self.ranked(ids)["candidates"][:2], [ids[4], ids[2]])
 
+    def test_the_commit_that_added_the_failing_code_comes_first_though_the_log_is_older_than_the_end(self):
+        lines = [f"int v{number};\n" for number in range(40)]
+        changes = {0: {"src/a.c": "".join(lines)}}
+        for at, line, text in [(2, 20, "int n = lanes + 1;\n"), (4, 0, "\n" * 11), (6, 10, "long b;\n")]:
+            lines[line] = text
+            changes[at] = {"src/a.c": "".join(lines)}
+        ids = self.line(10, changes)
+        self.write("job.log", "C:\\ci\\src\\a.c:21:9: error: expected expression\n"
+                   "   21 | int n = lanes + 1;\n      |         ^\n")
+        first = self.ranked(ids)["suspects"][0]
+        self.assertEqual(first["commit"], ids[2])
+        self.assertRegex(" ".join(first["reasons"]), r"It adds int n = lanes \+ 1;")
+        self.assertRegex(" ".join(first["reasons"]), "beside src/a.c:31")
+
+    def test_a_generated_name_s_words_and_the_build_s_files_are_clues(self):
+        ids = self.line(12, {7: {"CMakeLists.txt": "x"}}, {3: "Add SPV_ARM_tensors"})
+        self.write("link.log", "ld.lld: error: undefined symbol: OP_TENSOR_LOAD\n")
+        self.assertEqual({each["commit"] for each in self.ranked(ids, "link.log")["suspects"]}, {ids[3], ids[7]})
+
     def test_a_demangled_symbol_and_a_pass_are_clues(self):
         ids = self.line(12, {0: {"a.cl": "int atomicXor();\n"}, 4: {"a.cl": ""}, 9: {"lib/LoopUnroll.cpp": "x"}},
                         {6: "[LoopUnroll] Count again"})
