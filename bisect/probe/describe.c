@@ -66,6 +66,8 @@ static void add_driver(StrList *tools, const char *name, const char *version_fil
 }
 
 void describe_environment(Task *task, Result *result, const Suite *suite, bool ran) {
+    if (result->suite)
+        result->suite->reused_steps = suite->description.reused_steps;
     Environment *environment = mem_alloc(1, sizeof *environment);
     StrList given = suite_run_env(suite);
     strlist_add_all(&environment->tools, &suite->tools);

@@ -7,7 +7,8 @@
  */
 void describe_suite(Result *result, const Run *run, const SuiteSettings *settings,
                     const Suite *suite);
-/* The tools' versions, the variables that are safe to record, and, where tests run, the devices. */
+/* The tools' versions, the variables that are safe to record, and, where tests run, the devices.
+ * Also how many steps were reused so far. */
 void describe_environment(Task *task, Result *result, const Suite *suite, bool ran);
 /* Its `shard`, by which shards of different inputs are told apart. */
 void describe_shard(Result *result, const Run *run, const SuiteSettings *settings,

@@ -94,8 +94,9 @@ bool selection_check_suite(const Suite *suite, Error *error) {
         return true;
     Layout layout = layout_for(suite->spec.source, &suite->spec.layout);
     return fail_input(error,
-                      "%s is not a suite: no folder below %s/ makes a program named %s; "
-                      "describe its layout with --categories-dir and --programs",
+                      "%s is not a suite: ctest has no tests, and no folder below %s/ makes a "
+                      "program named %s; switch its tests on, or describe its layout with "
+                      "--categories-dir and --programs",
                       suite->spec.source, layout.categories, layout.programs);
 }
 

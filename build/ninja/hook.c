@@ -85,8 +85,10 @@ static void read_log(NinjaRun *run, const char *log) {
     char *text = file_contents(log, SIZE_MAX), *cursor = text;
     bool after_failed = false;
     for (char *line; (line = str_next_line(&cursor));) {
-        if (after_failed && !run->ninja.hooked)
-            text_printf(&run->received, "0%c%s%c", '\0', line, '\0');
+        if (after_failed && !run->ninja.hooked) {
+            text_add_bytes(&run->received, "0", sizeof "0");
+            text_add_bytes(&run->received, line, strlen(line) + 1);
+        }
         after_failed = str_starts(line, "FAILED: ");
         bool failed_commands = strstr(line, "subcommand") || strstr(line, "previous errors");
         if (str_starts(line, "ninja: error:") || str_starts(line, "ninja: fatal:") ||

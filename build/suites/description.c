@@ -21,6 +21,7 @@ static const Field FIELDS[] = {
     {FIELD(SuiteDescription, exclude_variable, TEXT)},
     {FIELD(SuiteDescription, filter, TEXT)},
     {FIELD(SuiteDescription, features, TEXTS), .when = is_lit},
+    {FIELD(SuiteDescription, reused_steps, COUNT)},
     {FIELD(SuiteDescription, unread, UNREAD)},
 };
 const StructType SUITE_DESCRIPTION_TYPE = STRUCT_TYPE(SuiteDescription, FIELDS);

@@ -9,8 +9,9 @@ typedef struct {
     StrList arguments;
     char *combined, *indivisible; /* as in a Suite */
     char *exclude_variable;
-    char *filter;     /* the exclude file that the build was configured with */
-    StrList features; /* lit's */
+    char *filter;        /* the exclude file that the build was configured with */
+    StrList features;    /* lit's */
+    size_t reused_steps; /* the compiles and links that did not have to run */
     char *unread;
 } SuiteDescription;
 

@@ -168,12 +168,11 @@ struct Suite {
     StrList filtered;  /* categories that its configuration leaves out */
     StrList notes;     /* what the user should hear of */
     SuiteDescription description;
-    StrList devices;     /* as the device check listed them */
-    size_t reused_steps; /* compiles and links that did not have to run */
-    StrList tools;       /* NAME=VERSION */
-    Digest inputs;       /* changes with anything that could change a verdict */
-    Digest toolchain;    /* with the tools alone */
-    Digest runtime;      /* with what only running depends on */
+    StrList devices;  /* as the device check listed them */
+    StrList tools;    /* NAME=VERSION */
+    Digest inputs;    /* changes with anything that could change a verdict */
+    Digest toolchain; /* with the tools alone */
+    Digest runtime;   /* with what only running depends on */
     TestList test_list;
     StrList set_aside; /* cases that runs of the combined program leave out */
     void *own;         /* the kind's */

@@ -267,7 +267,7 @@ void build_run(Task *task, void *argument) {
     if (!is_halted(build))
         take_stock(build);
     build->steps_left = 0;
-    build->probing->suite->reused_steps = records_reused(model->tree.records);
+    build->probing->suite->description.reused_steps = records_reused(model->tree.records);
     model->building = false;
 }
 

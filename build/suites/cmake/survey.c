@@ -229,6 +229,9 @@ static void run_survey(Task *task, void *argument) {
         }
         test_queue_start(survey->tests, task);
     }
+    if (!task_cancelled(task) && test_queue_remaining(survey->tests))
+        error_set(EXIT_BAD_INPUT, survey->probing->error,
+                  "some tests wait for one another; mend the cycle in their DEPENDS properties");
 }
 
 /* ctest makes this folder, and the SYCL-CTS's tests write into it. */

@@ -22,7 +22,9 @@ typedef struct {
     uint64_t identity;
     uint64_t hashed_identity, contents; /* 0 until it was read */
     uint64_t indexed_identity;          /* of a folder, when its names were last indexed */
-    VEC(KnownFiles *) holders;          /* for each part of its path, the folders with that name */
+    uint64_t scanned_identity;          /* of a source, when `optional` was last read from it */
+    StrList optional;
+    VEC(KnownFiles *) holders; /* for each part of its path, the folders with that name */
 } Entry;
 
 struct FileTable {
@@ -223,6 +225,7 @@ void files_close(FileTable *table) {
     vec_each_pointer (entry, &table->entries) {
         free((char *)entry->known.path);
         vec_free(&entry->holders);
+        strlist_free(&entry->optional);
         free(entry);
     }
     vec_free(&table->entries);
@@ -292,5 +295,36 @@ uint64_t files_shadows(FileTable *table, const KnownFiles *folders, const KnownF
     uint64_t sum = 0;
     vec_each_pointer (header, headers)
         sum += shadows_of(table, (Entry *)header, search);
+    return sum;
+}
+
+static void scan_for_optional_headers(Entry *source) {
+    static const char OPERATOR[] = "__has_include";
+    strlist_free(&source->optional);
+    char *text = source->known.kind == FILE_REGULAR
+                     ? file_contents(source->known.path, MEGABYTES(16))
+                     : NULL;
+    for (const char *at = text; at && (at = strstr(at, OPERATOR));) {
+        at += strlen(OPERATOR);
+        at += strspn(at, " \t(");
+        if (*at == '<' || *at == '"')
+            strlist_take(&source->optional, str_slice(at + 1, strcspn(at + 1, ">\"\n")));
+    }
+    free(text);
+}
+
+uint64_t files_optional_headers(FileTable *table, const KnownFiles *folders, KnownFile *source) {
+    Entry *entry = (Entry *)source;
+    if (entry->scanned_identity != entry->identity && files_in_project(table, source->path))
+        scan_for_optional_headers(entry);
+    entry->scanned_identity = entry->identity;
+    uint64_t sum = 0;
+    vec_each (name, &entry->optional)
+        vec_each_pointer (folder, folders) {
+            char *path = path_join(folder->path, *name);
+            const KnownFile *found = files_get(table, path);
+            sum += found->kind == FILE_REGULAR ? found->name : 0;
+            free(path);
+        }
     return sum;
 }

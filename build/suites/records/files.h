@@ -46,3 +46,6 @@ uint64_t files_contents(FileTable *table, KnownFile *file);
 
 /* Of the other files that a search of these folders could find in place of one of these headers. */
 uint64_t files_shadows(FileTable *table, const KnownFiles *folders, const KnownFiles *headers);
+/* Of the files in these folders that a source of the project asks for with __has_include. A depfile
+ * does not name one that was missing. */
+uint64_t files_optional_headers(FileTable *table, const KnownFiles *folders, KnownFile *source);

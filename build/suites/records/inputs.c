@@ -137,6 +137,24 @@ static void scan_words(Scan *scan, const StrList *words) {
     }
 }
 
+/* The linker's default folders hold the system's libraries, which are left out. */
+static void add_searched_libraries(Scan *scan, const StrList *words) {
+    StrList folders = {0};
+    strlist_add_split(&folders, str_or(environment_get(scan->build->env, "LIBRARY_PATH"), ""), ":");
+    vec_each (word, words)
+        if (str_starts(*word, "-L") && ((*word)[2] || word[1]))
+            strlist_add(&folders, (*word)[2] ? *word + 2 : word[1]);
+    vec_each (word, words)
+        for (size_t i = 0; str_starts(*word, "-l") && i < 2 * folders.count; i++) {
+            const char *folder = folders.items[i / 2], *name = *word + 2;
+            char *path = *name == ':' ? path_join(folder, name + 1)
+                                      : str_format("%s/lib%s.%s", folder, name, i % 2 ? "a" : "so");
+            add_named(scan, path);
+            free(path);
+        }
+    strlist_free(&folders);
+}
+
 /* A path in a macro or a run path ends up in the output, and so ties that to this very folder. */
 static uint64_t hash_words(const BuildContext *build, const StrList *words) {
     bool has_run_path = false;
@@ -218,6 +236,8 @@ StepFiles step_files_of(BuildContext *build, size_t edge) {
     strlist_add_shell_words(&words, command.text);
     strlist_add_shell_words(&words, str_or(command.response, ""));
     scan_words(&scan, &words);
+    if (kind == EDGE_LINK)
+        add_searched_libraries(&scan, &words);
     step.command = hash_pair(hash_words(build, &words), tools_of(build, kind, step.runs_tools));
     strlist_free(&words);
     free(depfile);
@@ -273,9 +293,29 @@ uint64_t step_files_hash(BuildContext *build, const StepFiles *step, const StepR
     vec_each_pointer (file, &step->named)
         add_input(build, file, mark, &sum);
     uint64_t hash = hash_pair(sum, files_shadows(build->files, &folders, &headers));
+    vec_each_pointer (file, &step->declared)
+        hash += step->folders.count ? files_optional_headers(build->files, &folders, file) : 0;
+    vec_each_pointer (header, &headers)
+        hash += files_optional_headers(build->files, &folders, header);
     vec_free(&headers);
     vec_free(&folders);
-    return hash;
+    return record->tied ? hash_pair(hash, hash_text(build->source)) : hash;
+}
+
+/* __FILE__ puts the source's path into most objects of a test suite, where it only serves messages.
+ * But a test may find its data by it, and would then read another commit's data in another
+ * workspace. */
+void step_files_tie(const BuildContext *build, const StepFiles *step, StepRecord *record) {
+    static const char *const OPENERS[] = {"fopen",         "open64",     "opendir", "dlopen",
+                                          "basic_filebuf", "filesystem", "ifstream"};
+    const char *object = step->outputs.items[0]->path;
+    if (!step->replayable || !step->folders.count || !record->inputs ||
+        !file_mentions(object, build->source))
+        return;
+    for (size_t i = 0; i < COUNT_OF(OPENERS) && !record->tied; i++)
+        record->tied = file_mentions(object, OPENERS[i]);
+    if (record->tied)
+        record->inputs = hash_pair(record->inputs, hash_text(build->source));
 }
 
 void step_files_free(StepFiles *step) {

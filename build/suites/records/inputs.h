@@ -11,7 +11,7 @@ typedef struct {
     const NinjaGraph *graph;
     const Toolchain *toolchain;
     const StrList *env;
-    const char *folder;
+    const char *source, *folder;
     FileTable *files;
     Map tools;          /* by path and by bare name */
     uint64_t variables; /* of those that can change what a step makes */
@@ -30,4 +30,6 @@ typedef struct {
 StepFiles step_files_of(BuildContext *build, size_t edge);
 /* What `record->inputs` would be now, given the lists of files in the record. */
 uint64_t step_files_hash(BuildContext *build, const StepFiles *step, const StepRecord *record);
+/* Ties the record to this source folder if the object may read files by a path into that folder. */
+void step_files_tie(const BuildContext *build, const StepFiles *step, StepRecord *record);
 void step_files_free(StepFiles *step);

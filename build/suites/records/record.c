@@ -35,6 +35,8 @@ StepRecord step_record_parse(char *text) {
             strlist_add(&record.headers, line + 2);
         else if (str_starts(line, "w "))
             strlist_add(&record.written, line + 2);
+        else if (str_equal(line, "tied"))
+            record.tied = true;
         else if (str_starts(line, "o ")) {
             uint64_t contents = strtoull(line + 2, &line, 16);
             vec_push(&record.outputs, (RecordedOutput){contents, (unsigned)strtoul(line, NULL, 8)});
@@ -69,6 +71,8 @@ bool step_record_write(const char *path, const StepRecord *record, Error *error)
         text_printf(&text, "\nh %s", *header);
     vec_each (file, &record->written)
         text_printf(&text, "\nw %s", *file);
+    if (record->tied)
+        text_add(&text, "\ntied");
     text_add(&text, END);
     bool written = file_write(path, text.bytes, error);
     text_free(&text);

@@ -18,6 +18,7 @@ typedef struct {
     RecordState state;
     uint64_t command; /* with its variables and its tools */
     uint64_t inputs;  /* of the names and contents of all that it read; 0 matches nothing */
+    bool tied;        /* to this source folder, whose path is then a part of `inputs` */
     double seconds;
     int64_t output_time; /* the stamp that we left on the first output, by which we know our own */
     VEC(RecordedOutput) outputs;

@@ -80,8 +80,8 @@ Records *records_open(const RecordsSpec *spec, Error *error) {
     const Ninja *ninja = spec->ninja;
     StrList variables = environment_for_build(ninja->env);
     *records =
-        (Records){*spec, .build = {spec->graph, spec->toolchain, ninja->env, ninja->folder,
-                                   files_open(table, spec->source, ninja->folder),
+        (Records){*spec, .build = {spec->graph, spec->toolchain, ninja->env, spec->source,
+                                   ninja->folder, files_open(table, spec->source, ninja->folder),
                                    .variables = hash_text(DIGEST(key_list(&variables)).hex)}};
     vec_each (tool, &spec->toolchain->files) {
         map_put(&records->build.tools, *tool, *tool);
@@ -214,6 +214,7 @@ static Standing *review_edges(Records *records, const Bitset *edges, bool remove
 /* Completes the record of a step whose outputs are in place, and writes it. */
 static bool save_passed(Records *records, size_t edge, const StepFiles *step, StepRecord *record,
                         Error *error) {
+    step_files_tie(&records->build, step, record);
     record->state = RECORD_PASSED;
     record->command = step->command;
     record->output_time = step->outputs.items[0]->time;
@@ -403,6 +404,7 @@ static void hash_inputs(Records *records, const StepFiles *step, const StrList *
     vec_each_pointer (file, &step->named)
         if (file->time == start || changed_since(file, start))
             strlist_take(&record->written, files_portable(records->build.files, file->path));
+    record->tied = false;
     uint64_t hash = step_files_hash(&records->build, step, record);
     record->inputs = edited && step->replayable ? 0 : hash;
 }

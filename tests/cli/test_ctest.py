@@ -1,0 +1,127 @@
+"""Tests start and are judged as ctest would do it, and outside a layout each is a category."""
+import re
+import subprocess
+
+from harness import Case, failing_sets
+
+HEAD = "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nenable_testing()\n"
+# Runs its first argument in sh, with the others as $0, $1 and so on.
+RUNNER = """#include <unistd.h>
+int main(int count, char **words) {
+    return execl("/bin/sh", "sh", "-c", words[1], words[2], count > 3 ? words[3] : 0, NULL);
+}
+"""
+
+
+class Project(Case):
+    def project(self, lists, **sources):
+        self.write("s/CMakeLists.txt", HEAD + "add_executable(runner runner.c)\n" + lists)
+        for name, text in {"runner": RUNNER, **sources}.items():
+            self.write(f"s/{name}.c", text)
+        subprocess.run(["cmake", "-GNinja", "-Ss", "-Bb"], cwd=self.folder, check=True, capture_output=True)
+
+    def categories(self, *options, status):
+        return self.result("categories", "-B", "b", "--run", *options, status=status)
+
+    def ctest_failures(self):
+        said = subprocess.run(["ctest"], cwd=self.folder / "b", capture_output=True, text=True).stdout
+        return sorted(re.findall(r"\d+ - (.+) \(", said.partition("The following tests FAILED:")[2]))
+
+
+def case(name, script, properties="", arguments=""):
+    return (f'add_test(NAME "{name}" COMMAND runner [[{script}]] {arguments})\n'
+            f'set_tests_properties("{name}" PROPERTIES LABELS x {properties})\n')
+
+
+class Properties(Project):
+    def test_each_property_is_judged_as_ctest_judges_it(self):
+        self.project("".join([
+            case("arguments", 'test "$0" = "a b" && test -z "$1" && test $# = 1', arguments='"a b" ""'),
+            case("folder", "test -f runner.c", "WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}"),
+            case("variables", 'test "$A" = 0:1 -a -z "$HOME"',
+                 'ENVIRONMENT A=1 ENVIRONMENT_MODIFICATION "A=path_list_prepend:0;HOME=unset:"'),
+            case("skipped", "exit 77", "SKIP_RETURN_CODE 77"),
+            case("disabled", "exit 1", "DISABLED ON"),
+            case("will fail", "exit 1", "WILL_FAIL ON"),
+            case("will fail (but passes)", "true", "WILL_FAIL ON"),
+            case("bad words", "echo MISMATCH", "FAIL_REGULAR_EXPRESSION MIS.ATCH"),
+            case("good words", "echo fine && false", "PASS_REGULAR_EXPRESSION ^fine"),
+            case("slow", "sleep 30", "TIMEOUT 0.3"),
+            "add_test(short_form runner true)\nadd_test(NAME no_program COMMAND no-such-program)\n"]))
+        result = self.categories(status=1)
+        self.assertEqual(result["exclude"], ["bad words", "no_program", "slow", "will fail (but passes)"])
+        self.assertEqual(result["exclude"], self.ctest_failures())
+        for finding in result["findings"]:
+            if finding["categories"] != ["slow"]:
+                shown = subprocess.run(self.folder / finding["reproduce"], capture_output=True)
+                self.assertNotEqual(shown.returncode, 0)
+
+    def test_fixtures_locks_and_order(self):
+        locked = "mkdir lock && sleep 0.1 && rmdir lock || touch overlap"
+        self.project("".join([
+            case("a_user", "test -f ready", "FIXTURES_REQUIRED good"),
+            case("b_cleanup", "rm ready", "FIXTURES_CLEANUP good"),
+            case("c_setup", "sleep 0.2 && touch ready", "FIXTURES_SETUP good"),
+            case("d_blocked", "true", "FIXTURES_REQUIRED bad"),
+            case("e_broken", "false", "FIXTURES_SETUP bad"),
+            *(case(f"lock{index}", locked, "RESOURCE_LOCK device") for index in range(3))]))
+        self.assertEqual(self.categories("-j4", status=1)["exclude"], ["d_blocked", "e_broken"])
+        self.assertEqual(self.categories("-j4", "--only", "a_user,d_blocked", status=1)["exclude"], ["d_blocked"])
+        self.assertEqual([name for name in ("ready", "overlap") if (self.folder / "b" / name).exists()], [])
+
+
+class PlainProjects(Project):
+    def test_a_program_that_does_not_build_fails_its_own_tests(self):
+        self.project(case("sound", "true") + "add_executable(broken broken.c)\n"
+                     "add_test(NAME one COMMAND broken 1)\nadd_test(NAME two COMMAND broken 2)\n"
+                     "add_test(NAME script COMMAND sh -c \"./runner true\")\n", broken="int x = nonsense;")
+        listed = self.result("list", "-B", "b", status=0)["categories"]
+        self.assertEqual([(each["name"], each.get("programs", [])) for each in listed],
+                         [("one", ["broken"]), ("script", []), ("sound", ["runner"]), ("two", ["broken"])])
+        self.assertEqual(failing_sets(self.categories(status=1)), {"one": "compile-error", "two": "compile-error"})
+        self.ctsbisect("exclude", "list", "-B", "b", "--run", status=0)
+        self.assertEqual(re.findall("(?m)^[^#\n].*", (self.folder / "list").read_text()), ["one", "two"])
+
+    def test_what_ninja_builds_by_default_is_there_and_nothing_else(self):
+        self.project(case("loads", "test -f libplugin.so -a -f data") + "add_library(plugin MODULE plugin.c)\n"
+                     "add_custom_target(copy ALL COMMAND touch data)\n"
+                     "add_executable(rejected EXCLUDE_FROM_ALL rejected.c)\n"
+                     "add_test(NAME rejects COMMAND ${CMAKE_COMMAND} --build . --target rejected)\n"
+                     "set_tests_properties(rejects PROPERTIES WILL_FAIL ON)\n",
+                     plugin="int plugin;", rejected="#error no")
+        self.categories("--only", "loads", status=0)
+        self.categories(status=0)
+
+    def test_tests_that_are_discovered_in_a_program_follow_it(self):
+        def cases(*names):
+            listing = "Suite." + "".join("\\n  " + name for name in names)
+            return ("#include <stdio.h>\n#include <string.h>\nint main(int count, char **words) {\n"
+                    f'return strstr(words[1], "list") ? !puts("{listing}") : strstr(words[1], "bad") != NULL; }}')
+        self.project("include(GoogleTest)\nadd_executable(cases cases.c)\ngtest_discover_tests(cases)\n",
+                     cases=cases("good"))
+        self.assertEqual([each["name"] for each in self.categories(status=0)["categories"]], ["Suite.good"])
+        self.write("s/cases.c", cases("good", "bad"))
+        self.assertEqual(self.categories(status=1)["exclude"], ["Suite.bad"])
+        self.assertEqual(self.ctest_failures(), ["Suite.bad"])
+
+    def test_a_hunt_follows_one_of_a_programs_tests(self):
+        history = self.repository("s")
+        in_source = "WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}"
+        self.project("".join(case(name, f"grep -q fine {name}", in_source) for name in "ab"))
+        ids = [history.commit({"a": f"fine {index}", "b": "fine" if index < 2 else "bad"}) for index in range(5)]
+        result = self.result("commits", f"{ids[0]}..HEAD", "-B", "b", "--run", status=0)
+        self.assertEqual([(each["categories"], each["commit"]) for each in result["findings"]], [(["b"], ids[2])])
+
+
+class Layouts(Project):
+    def test_a_category_has_the_tests_of_its_folder_and_a_missing_device_means_none(self):
+        self.write("s/tests/queue/t.c", "int main(int count, char **words) { return count == 3; }")
+        self.write("s/tests/queue/CMakeLists.txt", "add_executable(test_queue t.c)\n"
+                   "add_test(NAME test_queue COMMAND test_queue --device ${DEVICE})\n")
+        self.write("s/tests/bare/CMakeLists.txt", "add_executable(test_bare ../queue/t.c)")
+        self.project("add_subdirectory(tests/queue)\nadd_subdirectory(tests/bare)\n" + case("outside", "false"))
+        result = self.categories(status=1)
+        self.assertEqual(([each["name"] for each in result["categories"]], result["exclude"]),
+                         (["bare", "outside", "queue"], ["outside"]))
+        subprocess.run(["cmake", "b", "-DDEVICE=gpu"], cwd=self.folder, check=True, capture_output=True)
+        self.assertEqual(self.categories(status=1)["exclude"], ["outside", "queue"])
