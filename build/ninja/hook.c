@@ -160,18 +160,13 @@ NinjaRun *ninja_run_start(Task *task, const Ninja *ninja, const NinjaGoals *goal
     return NULL;
 }
 
-typedef struct {
-    Ninja *ninja;
-    Error *error;
-} Trial;
-
+/* It also fails where the state folder's file system has no named pipes. */
 static void try_hook(Task *task, void *argument) {
-    Trial *trial = argument;
-    Ninja *ninja = trial->ninja;
+    Ninja *ninja = argument;
     NinjaGoals goals = {0};
     vec_push(&goals.milestones, (Milestone){0});
     NinjaRun *run = ninja_run_start(
-        task, &(Ninja){ninja->program, NULL, ninja->env, .hooked = true}, &goals, trial->error);
+        task, &(Ninja){ninja->program, NULL, ninja->env, .hooked = true}, &goals, &(Error){0});
     ninja->hooked = false;
     for (NinjaRequest request; run && !task_poll(task, run->requests, 1);)
         while (ninja_run_next(run, &request))
@@ -180,9 +175,8 @@ static void try_hook(Task *task, void *argument) {
     ninja_goals_free(&goals);
 }
 
-bool ninja_try_hook(Task *task, Ninja *ninja, Error *error) {
-    task_call(task, try_hook, &(Trial){ninja, error});
-    return !error->status;
+void ninja_try_hook(Task *task, Ninja *ninja) {
+    task_call(task, try_hook, ninja);
 }
 
 int ninja_run_descriptor(const NinjaRun *run) {

@@ -14,7 +14,7 @@ typedef struct {
 } Ninja;
 
 /* Finds out whether this ninja takes the hook, and sets `hooked`. A static one does not. */
-bool ninja_try_hook(Task *task, Ninja *ninja, Error *error);
+void ninja_try_hook(Task *task, Ninja *ninja);
 
 /* Some targets. Its number is requested as soon as they are all up to date, also where that took no
  * work, and never if one of them fails. */

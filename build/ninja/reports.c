@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
 
@@ -34,8 +35,22 @@ static bool next_line(FILE *stream, char **line, size_t *size) {
     return false;
 }
 
+/* A dry run ends where ninja would check CMake's globs, unless the manifest has another name. */
+static FILE *dry_run(Task *task, const Ninja *ninja) {
+    char *manifest = job_scratch_file(task), *quoted = str_shell_word(manifest);
+    char *arguments = str_format("-f %s -n -v all", quoted);
+    FILE *output = file_write(manifest, "include build.ninja\n", &(Error){0})
+                       ? ask(task, ninja, arguments)
+                       : NULL;
+    unlink(manifest);
+    free(arguments);
+    free(quoted);
+    free(manifest);
+    return output;
+}
+
 Bitset *ninja_clean_edges(Task *task, const Ninja *ninja, const NinjaGraph *graph) {
-    FILE *output = ask(task, ninja, "-n -v all");
+    FILE *output = dry_run(task, ninja);
     Edges goals = {0};
     if (output && ninja_edge_making(graph, "all") != NO_EDGE)
         vec_push(&goals, ninja_edge_making(graph, "all"));
@@ -43,10 +58,10 @@ Bitset *ninja_clean_edges(Task *task, const Ninja *ninja, const NinjaGraph *grap
     char *line = NULL;
     for (size_t size = 0; next_line(output, &line, &size);) {
         size_t edge = ninja_edge_running(graph, line);
-        if (edge != NO_EDGE && str_equal(ninja_edge_output(graph, edge), "build.ninja"))
-            bitset_clear(clean); /* a dry run ends where it would have to run CMake */
-        else if (edge != NO_EDGE)
+        if (edge != NO_EDGE)
             bitset_remove(clean, edge);
+        else if (!str_starts(line, "ninja: "))
+            bitset_clear(clean); /* it could be the command of any edge */
     }
     vec_free(&goals);
     return clean;

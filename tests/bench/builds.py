@@ -69,9 +69,10 @@ def scale(folder):
         # Only ctsbisect's own work is measured, so the compiler just makes its outputs.
         suite.write_compiler(before='case "$*" in *tests/*|*.rsp*) while [ $# -gt 0 ]; do case $1 in -o) out=$2; : > "$2";; -MF) deps=$2;; esac; shift; done; '
                                     '[ -z "$deps" ] || echo "$out: /usr/include/stdio.h" > "$deps"; exit;; esac')
-        cold, warm = (measure([PROGRAM, "categories", *suite.words()], suite.source.parent, 0) for _ in range(2))
-        rows.append([count, count * 12, cold.own_seconds, warm.own_seconds, f"{max(cold.own_megabytes, warm.own_megabytes):.0f} MB"])
-    table("Scale", ["categories", "objects", "own CPU seconds, cold", "warm", "own memory"], rows)
+        cold, warm = (measure(["prlimit", "--nofile=1024", PROGRAM, "categories", *suite.words()], suite.source.parent, 0) for _ in range(2))
+        rows.append([count, count * 12, cold.own_seconds, warm.own_seconds, f"{max(cold.own_megabytes, warm.own_megabytes):.0f} MB",
+                     f"{max(cold.tree_megabytes, warm.tree_megabytes):.0f} MB"])
+    table("Scale", ["categories", "objects", "own CPU seconds, cold", "warm", "own memory", "with ninja and the helpers"], rows)
 
 
 def simulated_seconds(workers, chance, overhead):

@@ -1,7 +1,9 @@
 /* What CMake, ninja and compilers write in a build folder. Form feeds cut the input into the
- * manifest, ninja's log and a depfile; every edge of what opens is followed. */
+ * manifest, ninja's log and a depfile; every edge of what opens is followed. The whole is also read
+ * as a step's record. */
 #include "build/ninja/depfile.h"
 #include "build/ninja/reports.h"
+#include "build/suites/records/record.h"
 #include "tests/fuzz/scratch.h"
 
 static void follow_everything(const NinjaGraph *graph, const char *folder) {
@@ -39,6 +41,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     StrList prerequisites = {0};
     depfile_parse(text, &prerequisites);
+    StepRecord record = step_record_parse(text);
+    step_record_free(&record);
     NinjaGraph *graph = ninja_open(folder, &(Error){0});
     if (graph) {
         follow_everything(graph, folder);

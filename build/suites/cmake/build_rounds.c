@@ -51,17 +51,17 @@ static Bitset *lost_edges(const Build *build) {
     return lost;
 }
 
-static Edges generators_of_current_objects(const Build *build) {
-    Edges objects = {0}, generators = {0};
+static Edges generators_of_current_outputs(const Build *build) {
+    Edges current = {0}, generators = {0};
     bitset_each (edge, build->needed)
-        if (ninja_edge_kind(graph_of(build), edge) == EDGE_COMPILE && !build->edges[edge].due)
-            vec_push(&objects, edge);
-    Bitset *before = ninja_edges_before(graph_of(build), &objects);
+        if (build->edges[edge].standing == STANDING_CURRENT)
+            vec_push(&current, edge);
+    Bitset *before = ninja_edges_before(graph_of(build), &current);
     bitset_each (edge, before)
         if (ninja_edge_kind(graph_of(build), edge) == EDGE_OTHER && build->edges[edge].due)
             vec_push(&generators, edge);
     free(before);
-    vec_free(&objects);
+    vec_free(&current);
     return generators;
 }
 
@@ -152,7 +152,7 @@ static void add_open_goals(const Build *build, const Bitset *lost, NinjaGoals *g
 
 static Edges edges_of_round(const Build *build, Round round, const Bitset *lost) {
     if (round == ROUND_GENERATORS)
-        return generators_of_current_objects(build);
+        return generators_of_current_outputs(build);
     if (round == ROUND_FIRST)
         return first_objects(build, lost);
     if (round == ROUND_OWN && build->linkable_groups)

@@ -7,7 +7,7 @@
 /* ninja is started several times, with other goals, because it shows us only its next few commands.
  * That puts first what tells the most for its cost. A round with nothing to do is left out. */
 typedef enum {
-    ROUND_GENERATORS, /* that may change the headers of objects which are current so far */
+    ROUND_GENERATORS, /* that may change the inputs of steps which are current so far */
     ROUND_HURRIED,    /* the objects of the categories that are likely to fail */
     ROUND_FIRST,      /* one object of each category */
     ROUND_OWN,        /* their other objects, until one of them is ready to be linked */

@@ -93,7 +93,8 @@ static bool find_ninja(Task *task, const Probing *probing, Tree *tree) {
     strlist_add_all(&tree->env, &tree->toolchain.env);
     tree->ninja = (Ninja){str_or(cache_get(&tree->cache, "CMAKE_MAKE_PROGRAM"), "ninja"),
                           tree->folder, .env = &tree->env};
-    if (!ninja_try_hook(task, &tree->ninja, probing->error) || task_cancelled(task))
+    ninja_try_hook(task, &tree->ninja);
+    if (task_cancelled(task))
         return false;
     if (!tree->ninja.hooked)
         strlist_take(
