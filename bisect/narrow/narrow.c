@@ -73,6 +73,8 @@ static ToolCall *find_tool(Task *task, Narrowing *narrowing) {
         tool_call_free(call);
         return NULL;
     }
+    if (call && !narrowing->finding->tool)
+        narrowing->finding->tool = str_dup(path_name(call->words.items[0]));
     if (call && call->kind == INPUT_PTX)
         ptx_name_kernels(task, narrowing, call);
     else if (call && call->kind == INPUT_LLVM)

@@ -129,6 +129,8 @@ static void add_sources(Section *section, const Cause *cause, size_t most) {
 }
 
 static void add_crash(Section *section, const Finding *finding, const Detail *detail) {
+    if (finding->function && finding->pass && !str_equal(finding->function, finding->symbol))
+        section_say(section, BLOCK_LITERALS, "function", "%s", finding->function);
     if (finding->pass)
         section_say(section, BLOCK_LITERALS, "in pass", "%s", finding->pass);
     section_list(section, BLOCK_LITERALS, "frames", &finding->frames, detail->items);

@@ -1,11 +1,13 @@
-"""One crash of clang's CUDA back end, reduced by `narrow --reduce` and by C-Vise."""
+"""One crash of clang's CUDA back end, reduced by `narrow --reduce` and by C-Vise; and the PTX reader."""
 import os
+import re
 import resource
 import subprocess
+from pathlib import Path
 
 from measure import measure, table
 
-from harness import PROGRAM
+from harness import PROGRAM, ROOT
 
 COMPILER = "clang++-16"
 FLAGS = "-x cuda -nocudainc -nocudalib --cuda-gpu-arch=sm_75 -Wno-unknown-cuda-version -O2"
@@ -58,3 +60,38 @@ def reduce(folder):
     own, peer = ours(folder, jobs), cvise(folder / "cvise", jobs)
     table("A back-end crash, reduced", ["tool", "seconds", "processor seconds", "lines left"],
           [["narrow --reduce", *own], ["C-Vise", *peer], ["ratio", own[0] / peer[0], own[1] / peer[1], ""]])
+
+
+def machine_code(ptx, architecture):
+    """The code and constants that ptxas makes of it, or else what ptxas says."""
+    cubin = ptx.with_suffix(".cubin")
+    done = subprocess.run(["ptxas", "-c", f"-arch={architecture}", ptx, "-o", cubin], capture_output=True, text=True)
+    if done.returncode:
+        return done.stderr.replace(str(ptx), "")
+    names = re.findall(r"\] (\.(?:text|nv\.constant|nv\.global)\S*)",
+                       subprocess.check_output(["readelf", "-SW", cubin], text=True, stderr=subprocess.DEVNULL))
+    return {name: subprocess.check_output(["readelf", "-x", name, cubin], stderr=subprocess.DEVNULL) for name in names}
+
+
+def survives_rewriting(ptx, architecture="sm_75"):
+    copy = ptx.with_suffix(".copy.ptx")
+    copy.write_bytes(subprocess.check_output([Path(PROGRAM).parent / "tests/sim/ptx_main", ptx]))
+    return machine_code(ptx, architecture) == machine_code(copy, architecture)
+
+
+def ptx(folder):
+    cuda = [(f"nvcc {flags}", ["nvcc", "-ptx", "-arch=sm_75", f"-I{ROOT}/examples/cuda/tests/common", *flags.split()])
+            for flags in ("-O3", "-G", "-lineinfo -rdc=true")]
+    story = [(f"clang {flags}", [COMPILER, "-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-S", "-w",
+                                 "--cuda-gpu-arch=sm_75", f"-I{ROOT}/examples/story/tests/common", *flags.split()])
+             for flags in ("-O2", "-O0 -g")]
+    rows = []
+    for compilers, sources in ((cuda, "examples/cuda/tests/*/*.cu"), (story, "examples/story/tests/*/*.cpp")):
+        for name, words in compilers:
+            read = same = 0
+            for source in sorted(ROOT.glob(sources)):
+                if not subprocess.run([*words, source, "-o", folder / "a.ptx"], capture_output=True).returncode:
+                    read += 1
+                    same += survives_rewriting(folder / "a.ptx")
+            rows.append([name, read, same])
+    table("PTX, read and written again", ["compiler", "modules", "with the same machine code"], rows)

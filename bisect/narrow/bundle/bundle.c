@@ -194,6 +194,19 @@ Bundle *bundle_write(Task *task, Narrowing *narrowing, const ToolCall *call, con
     return bundle;
 }
 
+/* NULL without spirv-dis, which comes in one package with spirv-reduce. */
+static char *disassemble(Task *task, const char *path) {
+    static const double TIMEOUT = 60;
+    StrList words = {0};
+    strlist_add_words(&words, "spirv-dis", path, NULL);
+    JobResult result;
+    char *text = job_output(task, &(JobSpec){JOB_QUERY, &words, .timeout = TIMEOUT}, &result);
+    if (!job_passed(&result))
+        str_set(&text, NULL);
+    strlist_free(&words);
+    return text;
+}
+
 void bundle_reduce(Task *task, Bundle *bundle, ToolCall *call) {
     Narrowing *narrowing = bundle->folder.narrowing;
     progress_phase(narrowing->session->run->progress, "reducing %s", call->inputs.items[0]);
@@ -206,6 +219,7 @@ void bundle_reduce(Task *task, Bundle *bundle, ToolCall *call) {
     str_set(&path, path_join(bundle->folder.path, name));
     if (shows) {
         str_set(&narrowing->finding->narrow.reduced, path_for_display(path));
+        bundle->disassembly = call->kind == INPUT_SPIRV ? disassemble(task, path) : NULL;
     } else {
         bundle_remove(&bundle->folder, name);
         result_set_inconclusive(narrowing->session->result,
@@ -274,6 +288,7 @@ void bundle_free(Bundle *bundle) {
     strlist_free(&bundle->folder.masked);
     free(bundle->command);
     free(bundle->input);
+    free(bundle->disassembly);
     free(bundle->source_log);
     free(bundle->log_changes);
     free(bundle);

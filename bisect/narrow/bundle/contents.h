@@ -11,6 +11,7 @@ typedef struct {
     /* The failing tool's call as one would type it in the bundle, on the smallest input so far,
      * and that input. NULL if the failure takes more than one tool. */
     char *command, *input;
+    char *disassembly; /* of that input, if it is SPIR-V; else NULL */
     char *source_log;  /* what from-source.sh printed, or NULL */
     char *log_changes; /* how that differs from what it prints with the last good toolchain */
 } Bundle;

@@ -99,6 +99,7 @@ static void add_steps(Text *out, const Bundle *bundle) {
                   bundle->command);
     else
         add_block(out, "In the attached folder, run:", "./reproduce.sh");
+    add_block(out, "That input, as spirv-dis shows it:", bundle->disassembly);
     if (!bundle->proven)
         text_add(out, "**This has not been seen to show the failure.**\n\n");
     else if (!bundle->standalone)

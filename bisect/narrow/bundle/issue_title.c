@@ -38,7 +38,7 @@ static void add_name(Text *out, const char *lead, const char *name) {
 /* A message starts with where it is from and how grave it is, which the title says otherwise. */
 static const char *without_lead(const char *message) {
     static const char *const LEADS[] = {
-        "error in backend: ", "LLVM ERROR: ", "fatal : ", "error : ", "error: "};
+        "error in backend: ", "LLVM ERROR: ", "fatal : ", "error : ", "error: ", "crashed in "};
     for (size_t at = 0; at < COUNT_OF(LEADS); at++)
         if (strstr(message, LEADS[at]))
             return strstr(message, LEADS[at]) + strlen(LEADS[at]);
@@ -75,7 +75,8 @@ static void add_place(Text *out, const Finding *finding) {
 char *issue_title(const Finding *finding, const char *compiler) {
     Text out = {0};
     bool ran = finding->stage == STAGE_RUN;
-    const char *subject = ran ? finding->target : str_or(finding->tool, compiler);
+    const char *subject =
+        ran ? str_or(finding->test, finding->target) : str_or(finding->tool, compiler);
     add_code(&out, "", subject ? path_name(subject) : ran ? "test" : "build", LONGEST_NAME);
     text_add(&out, verb_for(finding));
     add_place(&out, finding);

@@ -62,6 +62,9 @@ static const char *main_input(const Narrowing *narrowing, const StrList *command
         InputKind own = INPUT_OTHER;
         if (path)
             name_by_contents(path, &own);
+        /* The only sources in a link are stubs that the driver writes. */
+        if (own == INPUT_SOURCE && narrowing->finding->stage == STAGE_LINK)
+            own = INPUT_OTHER;
         if (path &&
             (!best || own > *kind || (own == *kind && folder_size(path) > folder_size(best)))) {
             best = path;
