@@ -86,27 +86,67 @@ bool file_write(const char *path, const char *text, Error *error) {
     return write_plainly(path, text, strlen(text), error);
 }
 
-static bool replace_with_mode(const char *path, const void *bytes, size_t length, mode_t mode,
-                              Error *error) {
+/* Returns false, with errno set, if the copy cannot be given all that the file has. */
+static bool copy_owner_and_mode(int copy, const struct stat *old) {
+    struct stat own;
+    bool same = fstat(copy, &own) == 0 && own.st_uid == old->st_uid && own.st_gid == old->st_gid;
+    return (same || fchown(copy, old->st_uid, old->st_gid) == 0) &&
+           fchmod(copy, old->st_mode & 07777) == 0;
+}
+
+static bool draft_with_mode(const char *path, const void *bytes, size_t length, mode_t mode,
+                            FileDraft *draft, Error *error) {
     struct stat old;
     bool existed = stat(path, &old) == 0;
+    *draft = (FileDraft){path, bytes, .length = length};
     if (existed && !S_ISREG(old.st_mode)) /* a pipe or a device must stay what it is */
-        return write_plainly(path, bytes, length, error);
-    char *target = path_absolute(path), *draft = str_format("%s.ctsbisect-new", target);
-    unlink(draft);
-    int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    bool replaced = file >= 0 && (!existed || fchmod(file, old.st_mode & 07777) == 0) &&
-                    file_write_all(file, bytes, length) && fsync(file) == 0 &&
-                    rename(draft, target) == 0;
-    if (!replaced) {
-        error_set_errno(error, "write", path);
-        unlink(draft);
-    }
+        return true;
+    draft->target = path_absolute(path);
+    draft->copy = str_format("%s.ctsbisect-new", draft->target);
+    unlink(draft->copy);
+    int file = open(draft->copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    /* Only root can give a file away. Anyone else keeps its owner by writing into it. */
+    draft->in_place = file >= 0 && existed && !copy_owner_and_mode(file, &old);
+    bool written = (file >= 0 && file_write_all(file, bytes, length) && fsync(file) == 0) ||
+                   fail_errno(error, "write", path);
     if (file >= 0)
         close(file);
-    free(draft);
-    free(target);
-    return replaced;
+    if (!written)
+        file_draft_discard(draft);
+    return written;
+}
+
+bool file_draft(const char *path, const void *bytes, size_t length, FileDraft *draft,
+                Error *error) {
+    return draft_with_mode(path, bytes, length, 0666, draft, error);
+}
+
+void file_draft_discard(FileDraft *draft) {
+    if (draft->copy)
+        unlink(draft->copy);
+    free(draft->copy);
+    free(draft->target);
+    *draft = (FileDraft){0};
+}
+
+bool file_draft_commit(FileDraft *draft, Error *error) {
+    bool done = true;
+    if (draft->copy && !draft->in_place) {
+        done = rename(draft->copy, draft->target) == 0 || fail_errno(error, "write", draft->path);
+    } else if (draft->path) {
+        if (draft->copy)
+            unlink(draft->copy); /* it has shown that there is room, and now makes it */
+        done = write_plainly(draft->path, draft->bytes, draft->length, error);
+    }
+    file_draft_discard(draft);
+    return done;
+}
+
+static bool replace_with_mode(const char *path, const void *bytes, size_t length, mode_t mode,
+                              Error *error) {
+    FileDraft draft;
+    return draft_with_mode(path, bytes, length, mode, &draft, error) &&
+           file_draft_commit(&draft, error);
 }
 
 bool file_replace(const char *path, const void *bytes, size_t length, Error *error) {

@@ -21,10 +21,26 @@ bool file_mentions(const char *path, const char *needle);
 bool file_write_all(int descriptor, const void *bytes, size_t length);
 /* For scratch files, which need not survive a crash. */
 bool file_write(const char *path, const char *text, Error *error);
-/* After a crash the file is whole, old or new. Keeps its mode and follows a link to it. */
+/* After a crash the file is whole, old or new. Keeps its owner and its mode, and follows a
+ * link to it. Another user's file can only be written in place, unless we are root. */
 bool file_replace(const char *path, const void *bytes, size_t length, Error *error);
 /* As file_replace, and executable. */
 bool file_replace_script(const char *path, const char *text, Error *error);
+
+/* file_replace in two steps, of which only the first needs room on the disk. A draft borrows the
+ * path and the bytes. A zeroed one holds nothing, and both ways to end a draft leave it so. */
+typedef struct {
+    const char *path;
+    const void *bytes;
+    size_t length;
+    char *target, *copy;
+    bool in_place;
+} FileDraft;
+
+bool file_draft(const char *path, const void *bytes, size_t length, FileDraft *draft, Error *error);
+bool file_draft_commit(FileDraft *draft, Error *error);
+void file_draft_discard(FileDraft *draft);
+
 /* Lets only its owner use the file or folder. */
 bool file_make_private(const char *path, Error *error);
 bool file_copy(const char *from, const char *to, Error *error);

@@ -52,6 +52,26 @@ void cases_compare(Result *result, const KnownCases *known) {
     map_free(&failed, NULL);
 }
 
+void cases_decide_exclusion(Result *result, bool with_expectations) {
+    Map categories = categories_by_name(result);
+    StrList exclude = {0};
+    /* A category that was left out of the combined program has not been seen to pass in it. */
+    bool combined = result->suite && (result->suite->combined || result->suite->indivisible);
+    vec_each (name, &result->exclude) {
+        const Category *category = map_get(&categories, *name);
+        if (!with_expectations || !category || !category->confined || combined)
+            strlist_add(&exclude, *name);
+    }
+    vec_each_pointer (category, &result->categories)
+        if (!with_expectations && category->confined && category->status == CATEGORY_FAILED &&
+            category->name)
+            strlist_add(&exclude, category->name);
+    strlist_sort(&exclude);
+    strlist_free(&result->exclude);
+    result->exclude = exclude;
+    map_free(&categories, NULL);
+}
+
 static bool was_skipped(const CaseResult *test) {
     return test->status == CASE_SKIP;
 }

@@ -10,6 +10,9 @@ bool units_are_cases(const Result *result);
 void cases_compare(Result *result, const KnownCases *known);
 /* Replaces the result's filters by those that skip the failures which `known` lists. */
 void cases_write_filters(Result *result, const KnownCases *known);
+/* A stored result may have been made with expectations or without. This makes its exclude list fit
+ * the choice of now, for the categories that fail only in cases. */
+void cases_decide_exclusion(Result *result, bool with_expectations);
 /* Marks the skipped cases that the earlier result saw skipped too. */
 void cases_mark_old_skips(Result *result, const Result *earlier);
 /* The frameworks' own names of the cases that failed or that are known to. */

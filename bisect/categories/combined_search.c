@@ -5,9 +5,13 @@
 
 #include "base/quantity.h"
 #include "base/str.h"
+#include "bisect/categories/victim.h"
 #include "bisect/engine/controller.h"
 #include "bisect/result/blame.h"
 #include "strategies/sets.h"
+
+/* More than any suite has sources. */
+static const double LOSS_OF_A_VICTIM = 1e7;
 
 typedef struct {
     Run *run;
@@ -15,6 +19,7 @@ typedef struct {
     Result *result;
     VEC(size_t) units; /* the suite's index of each of the strategy's */
     SetList known;
+    Bitset *victims; /* the suite's units that fail only after another has done some damage */
     /* Of the stage under way: */
     SetSearch *strategy;
     bool running, lasting, reused;
@@ -115,12 +120,17 @@ static SetSearch *new_strategy(const CombinedSearch *search, const Bitset *prefe
     double *sizes = mem_alloc(search->units.count + 1, sizeof *sizes);
     for (size_t member = 0; member < search->units.count; member++)
         sizes[member] = (double)search->suite->units.items[search->units.items[member]].sources;
+    double *losses = mem_alloc(search->units.count + 1, sizeof *losses);
+    for (size_t member = 0; member < search->units.count; member++)
+        losses[member] =
+            sizes[member] +
+            (bitset_has(search->victims, search->units.items[member]) ? LOSS_OF_A_VICTIM : 0);
     Bitset *excluded = in_strategy(search, preferred);
     bool builds = search->suite->spec.kind->builds;
     /* A unit that passes in its own program may still fail alone in the combined one. */
     SetSearch *strategy = set_search_new(&(SetProblem){.count = search->units.count,
                                                        .probe_cost = builds ? sizes : NULL,
-                                                       .loss = sizes,
+                                                       .loss = losses,
                                                        .preferred = excluded,
                                                        .known = &search->known,
                                                        .confirm = builds && search->running,
@@ -129,8 +139,26 @@ static SetSearch *new_strategy(const CombinedSearch *search, const Bitset *prefe
                                                        .slots = search->run->settings->jobs,
                                                        .ddmin = search->run->probe->ddmin});
     free(excluded);
+    free(losses);
     free(sizes);
     return strategy;
+}
+
+static void note_victim(CombinedSearch *search, Finding *finding) {
+    const char *victim = search->suite->combined ? victim_of(finding, search->result) : NULL;
+    if (!victim)
+        return;
+    bitset_add(search->victims, suite_find_unit(search->suite, victim));
+    StrList others = {0};
+    vec_each_pointer (name, &finding->categories)
+        if (name != victim)
+            strlist_add(&others, name);
+    char *joined = strlist_join(&others, " and ");
+    strlist_take(
+        &finding->notes,
+        str_format("The failure shows in %s, but the damage is done by %s.", victim, joined));
+    free(joined);
+    strlist_free(&others);
 }
 
 /* A set that is not yet minimal holds innocent categories, so it becomes only a note. */
@@ -145,6 +173,7 @@ static void add_finding(CombinedSearch *search, const FailingSet *set) {
         strlist_add_all(&finding->categories, &names);
         if (set->failures < set->runs)
             finding_set_flaky(finding, set->failures, set->runs);
+        note_victim(search, finding);
         vec_push(&search->result->findings, finding);
         vec_push(&search->known, bitset_copy(set->units));
     } else if (cause) {
@@ -214,7 +243,9 @@ static Bitset *search_stage(Task *task, CombinedSearch *search, const CombinedRe
 
 Bitset *combined_search(Task *task, Run *run, Suite *suite, const CombinedRequest *request,
                         Result *result) {
-    CombinedSearch search = {run, suite, .result = result, .running = !suite->spec.kind->builds};
+    CombinedSearch search = {run, suite, .result = result,
+                             .victims = bitset_new(suite->units.count),
+                             .running = !suite->spec.kind->builds};
     bitset_each (unit, request->units)
         vec_push(&search.units, unit);
     Bitset *exclude = search_stage(task, &search, request);
@@ -224,6 +255,13 @@ Bitset *combined_search(Task *task, Run *run, Suite *suite, const CombinedReques
         search.running = true;
         exclude = search_stage(task, &search, request);
     }
+    /* A victim is known only once its set is found, and by then it may have been chosen to go. */
+    if (exclude && bitset_overlaps(exclude, search.victims) && !run_halted(task, run) &&
+        result->status != RESULT_INCONCLUSIVE) {
+        free(exclude);
+        exclude = search_stage(task, &search, request);
+    }
+    free(search.victims);
     if (search.reused && run->follows_budget)
         result_add_note(result, "Some runs are those of the search that spent its budget. If what "
                                 "they depend on has changed since, give --fresh.");

@@ -49,12 +49,10 @@ int categories_command(const Options *options, Error *error) {
     Result *result = run_configurations(options, isolate_configuration, NULL, error);
     if (!result)
         return error->status;
-    Error unwritten = {0};
-    if (options->output)
-        exclude_write_new(options->output, result, &unwritten);
     report_deliver(result, &options->report, error);
-    if (unwritten.status)
-        *error = unwritten;
+    /* The file changes last, because exit status 3 promises that it has not. */
+    if (options->output && error->status != EXIT_INCONCLUSIVE)
+        exclude_write_new(options->output, result, error);
     int status = result_exit_status(result);
     result_free(result);
     return status;

@@ -65,7 +65,7 @@ static int apply(const Options *options, ExcludeFiles *files, Result *result, Er
         result_add_note(result, "No exclude file was changed.");
         return EXIT_INCONCLUSIVE;
     }
-    bool updated = files_update(files, result, error);
+    bool updated = files_prepare(files, result, error);
     bool pending = !updated || (options->exclude.check && any_file_changed(result));
     if (!options->exclude.from.count) {
         if (pending)
@@ -73,6 +73,13 @@ static int apply(const Options *options, ExcludeFiles *files, Result *result, Er
         result_save(options->run.state, result, error);
     }
     return pending ? EXIT_FOUND : EXIT_CLEAN;
+}
+
+/* A report that says otherwise may have been written already. */
+static void say_unchanged(Error *error) {
+    Error cause = *error;
+    *error = (Error){0};
+    error_set(cause.status, error, "%.1900s; so no exclude file was changed", cause.message);
 }
 
 static Result *retry_configuration(Task *task, Run *run, const Options *options,
@@ -91,6 +98,11 @@ static int update(const Options *options, ExcludeFiles *files, Error *error) {
     int status = result ? apply(options, files, result, error) : (int)error->status;
     if (result)
         report_deliver(result, &options->report, error);
+    /* The files change last, because exit status 3 promises that they have not. */
+    if (error->status != EXIT_INCONCLUSIVE)
+        files_commit(files, error);
+    else if (result && result->files.count)
+        say_unchanged(error);
     result_free(result);
     histories_close(&histories);
     return status;
@@ -98,6 +110,8 @@ static int update(const Options *options, ExcludeFiles *files, Error *error) {
 
 static bool read_files(const Options *options, ExcludeFiles *files, Error *error) {
     *files = (ExcludeFiles){.read_only = options->exclude.check || options->exclude.lint,
+                            .lint = options->exclude.lint,
+                            .no_run = options->probe.no_run,
                             .all_errors = options->probe.all_errors,
                             .whole_matrix = options->matrix};
     for (size_t i = 0; i < configuration_count(options); i++) {

@@ -178,6 +178,8 @@ const OptionSpec OPTION_TABLE[] = {
     OPTION("output", output, OUTPUT, "FILE", CATEGORIES | REPORT, "Also write the list to exclude",
            .letter = 'o', .heading = "Reports"),
     REPORT_FORMATS(REPORT_OPTION) /* an option for each format */
+    OPTION("logs", report.logs, FOLDER, "DIR", FINDINGS,
+           "Copy the findings' logs here, to upload them with the reports"),
     OPTION("baseline", report.baseline, FILE, "RESULT", FINDINGS,
            "Say what is new, mended and unchanged since this JSON result"),
     OPTION("rules", run.rules, FILE, "FILE", SUITES | CLASSIFY, "More classifier rules",

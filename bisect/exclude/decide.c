@@ -10,6 +10,7 @@ typedef struct {
     const Category *category; /* NULL if only the exclude list names it */
     bool excluded;
     VEC(const Finding *) findings;
+    VEC(const CaseResult *) skipped; /* its cases and programs that did not run */
 } CategoryRecord;
 
 /* One name, checked against one configuration's result. */
@@ -24,6 +25,7 @@ typedef struct {
 
 static void record_free(void *record) {
     vec_free(&((CategoryRecord *)record)->findings);
+    vec_free(&((CategoryRecord *)record)->skipped);
     free(record);
 }
 
@@ -34,8 +36,11 @@ static CategoryRecord *record_for(ConfigurationResult *run, const char *name) {
     return record;
 }
 
-static bool was_seen_to_pass(const Category *category) {
-    return category->status == CATEGORY_PASSED || category->status == CATEGORY_CONFLICTS;
+/* For a category that the result does not exclude. */
+static bool was_tried(const Category *category) {
+    return category->status == CATEGORY_PASSED || category->status == CATEGORY_CONFLICTS ||
+           category->status == CATEGORY_SKIPPED ||
+           (category->status == CATEGORY_FAILED && category->confined);
 }
 
 static void index_result(ConfigurationResult *run) {
@@ -46,7 +51,7 @@ static void index_result(ConfigurationResult *run) {
             continue;
         CategoryRecord *record = record_for(run, category->name);
         record->category = category;
-        if (!record->excluded && !was_seen_to_pass(category))
+        if (!record->excluded && !was_tried(category))
             strlist_add(&run->untried, category->name);
     }
     vec_each_pointer (finding, &run->result->findings)
@@ -55,6 +60,11 @@ static void index_result(ConfigurationResult *run) {
             if (record)
                 vec_push(&record->findings, finding);
         }
+    vec_each_pointer (test, &run->result->cases) {
+        CategoryRecord *record = map_get(&run->records, str_or(test->category, ""));
+        if (record && test->status == CASE_SKIP && test->name)
+            vec_push(&record->skipped, test);
+    }
 }
 
 void result_set_add(ResultSet *results, const Result *result, FileScope scope) {
@@ -119,8 +129,20 @@ static bool misses_partner(const EntryCheck *check, const Reason *reason) {
     return missed;
 }
 
+/* An entry without a reason may stand for a failure beside any other category. */
+static bool may_miss_any_partner(const EntryCheck *check) {
+    const SuiteDescription *suite = check->run->result->suite;
+    bool missed = false;
+    if (suite && (suite->combined || suite->indivisible || suite->command))
+        vec_each (name, &check->run->untried)
+            missed |= !entries_find(check->entries, *name);
+    return missed;
+}
+
 static const char *doubt_about_partners(const EntryCheck *check) {
     bool maybe_together = check->entry->reasons.count == 0;
+    if (maybe_together && may_miss_any_partner(check))
+        return "it may fail together with a category that this run left out";
     vec_each (reason, &check->entry->reasons) {
         if (!concerns(reason, check->run->configuration))
             continue;
@@ -133,18 +155,46 @@ static const char *doubt_about_partners(const EntryCheck *check) {
     return NULL;
 }
 
+const char *doubt_about_luck(const ResultSet *results, const Result *result, const char *category,
+                             const char *test_case) {
+    const FlakeHistory *flakes = &results->flakes;
+    bool stopped = flakes->stopped &&
+                   flakes->stopped(flakes->self, result->configuration, category, test_case);
+    return result->confidence > 0 || stopped
+               ? NULL
+               : "it is flaky, so its pass may be luck; --flaky would tell";
+}
+
 static const char *doubt_about_flakiness(const EntryCheck *check) {
     if (check->record->category->flaky)
         return "it failed once in this run";
-    const FlakeHistory *past = &check->results->flakes;
-    if (past->stopped &&
-        past->stopped(past->self, check->run->result->configuration, check->name, NULL))
-        return NULL;
+    bool flaky = check->entry->flaky;
     vec_each (reason, &check->entry->reasons)
-        if (reason->flaky && concerns(reason, check->run->configuration) &&
-            check->run->result->confidence == 0)
-            return "it is flaky, so its pass may be luck; --flaky would tell";
-    return NULL;
+        flaky |= reason->flaky && concerns(reason, check->run->configuration);
+    return flaky ? doubt_about_luck(check->results, check->run->result, check->name, NULL) : NULL;
+}
+
+/* Where no reason says which test failed, it may be any that the expectations do not list as
+ * skipped. */
+static bool may_be_the_failed_test(const EntryCheck *check, const CaseResult *skipped) {
+    char *word = scrub_word(skipped->name);
+    bool named = false, this_one = false;
+    vec_each (reason, &check->entry->reasons)
+        if (reason->test_case && concerns(reason, check->run->configuration)) {
+            named = true;
+            this_one |= str_ends(word, reason->test_case);
+        }
+    free(word);
+    if (skipped->whole_program || this_one)
+        return true;
+    return !named && !skipped->expected && !check->record->category->confined;
+}
+
+static bool its_test_was_skipped(const EntryCheck *check) {
+    vec_each_pointer (skipped, &check->record->skipped)
+        if (may_be_the_failed_test(check, skipped))
+            return true;
+    return check->record->category->status == CATEGORY_SKIPPED;
 }
 
 /* Why a category that this result does not exclude may still have to stay; NULL if it need not. */
@@ -157,8 +207,13 @@ static const char *doubt_about_pass(const EntryCheck *check) {
     bool of_run = recorded(check, true) || (run->scope == SCOPE_RUN && !of_build);
     if (of_run && !ran)
         return "it stands for a run-time failure, and --run was not given";
-    if (!was_seen_to_pass(check->record->category))
+    if (!was_tried(check->record->category))
         return "";
+    if (check->entry->commented && !ran && !check->results->no_run && run->scope != SCOPE_BUILD)
+        return "its comment may be about a run-time failure; give --run to try that, or --no-run "
+               "if this file is about building alone";
+    if ((of_run || !of_build) && its_test_was_skipped(check))
+        return "a test of it was skipped, which may be the one that fails";
     if (of_build && str_equal(kind, "binaries"))
         return "it stands for a build failure, and nothing was built";
     const char *doubt = doubt_about_flakiness(check);
@@ -177,17 +232,19 @@ static bool partners_still_hold(const EntryCheck *check, const Reason *old, cons
     return partner && partner->findings.count;
 }
 
-/* A category stops at its first failure, and which of its sources fails first is a race. So a
+/* A category stops at its first build failure, and which of its sources fails first is a race. So a
  * failure in another source does not show that the recorded one is gone. */
 static bool may_be_hidden(const EntryCheck *check, const Reason *old, const Reason *now) {
     return !check->results->all_errors && old->part && now->part &&
-           !str_equal(old->part, now->part) && reason_is_run_time(old) == reason_is_run_time(now);
+           !str_equal(old->part, now->part) && !reason_is_run_time(old) && !reason_is_run_time(now);
 }
 
 static const Reason *still_true(const EntryCheck *check, const Reason *now) {
     vec_each (old, &check->entry->reasons)
         if (concerns(old, check->run->configuration) &&
-            ((reason_same_cause(old, now) && partners_still_hold(check, old, now)) ||
+            ((reason_same_cause(old, now) &&
+              (!old->test_case || str_equal(old->test_case, now->test_case)) &&
+              partners_still_hold(check, old, now)) ||
              may_be_hidden(check, old, now)))
             return old;
     return NULL;
@@ -198,9 +255,9 @@ static const Reason *still_true(const EntryCheck *check, const Reason *now) {
 static char *rank_of(const Finding *finding, const Reason *reason) {
     char *partners = strlist_join(&reason->partners, " ");
     char *rank =
-        str_format("%d %d %zu %s\n%s\n%s\n%s", reason_is_run_time(reason), finding->slow,
+        str_format("%d %d %zu %s\n%s\n%s\n%s\n%s", reason_is_run_time(reason), finding->slow,
                    reason->partners.count, finding->sources.count ? finding->sources.items[0] : "",
-                   reason->class_name, reason->message, partners);
+                   reason->class_name, reason->message, partners, str_or(reason->test_case, ""));
     free(partners);
     return rank;
 }
@@ -262,7 +319,7 @@ static const char *check_entry(const EntryCheck *check, Decision *decision) {
     return irrelevant ? NULL : "this configuration has no such category";
 }
 
-static bool has_result_for(const ResultSet *results, const Reason *reason) {
+bool result_set_covers(const ResultSet *results, const Reason *reason) {
     vec_each (run, &results->configurations)
         if (concerns(reason, run->configuration))
             return true;
@@ -281,7 +338,7 @@ Decision decide_entry(const ResultSet *results, const Entries *entries, const ch
         }
     }
     vec_each (reason, &entry->reasons)
-        if (!results->whole_matrix && !has_result_for(results, reason)) {
+        if (!results->whole_matrix && !result_set_covers(results, reason)) {
             decision.why_not_tried = "it failed under another configuration";
             vec_push(&decision.reasons, reason_copy(reason));
         }

@@ -30,6 +30,7 @@ typedef struct {
     Names names;
     bool all_errors;   /* no category stopped early, so a failure that was not seen is gone */
     bool whole_matrix; /* all configurations ran, so a reason that names another is out of date */
+    bool no_run;       /* --no-run was given outright, so the file is about building alone */
     FlakeHistory flakes;
 } ResultSet;
 
@@ -48,5 +49,10 @@ void result_set_free(ResultSet *results);
  * of them. */
 Decision decide_entry(const ResultSet *results, const Entries *entries, const char *name);
 
+/* Why a flaky entry that has passed in this result may have to stay; NULL if it need not. */
+const char *doubt_about_luck(const ResultSet *results, const Result *result, const char *category,
+                             const char *test_case);
+/* Whether any of the results is of the configuration that the reason is about. */
+bool result_set_covers(const ResultSet *results, const Reason *reason);
 /* Whether that configuration, which may be NULL, has recorded a run-time failure of the entry. */
 bool entry_failed_at_run_time(const Entry *entry, const char *configuration);

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "bisect/exclude/expectations.h"
 #include "bisect/exclude/write.h"
 
 /* A mistake in the operands must not append categories to a result or a CMake script. */
@@ -23,19 +24,25 @@ static bool check_updatable(const char *path, Error *error) {
 }
 
 /* NULL on error. */
-static ExcludeFile *read_once(ExcludeFiles *files, const char *path, Error *error) {
+static ExcludeFile *read_once(ExcludeFiles *files, const char *path, bool of_cases, Error *error) {
     char *absolute = path_absolute(path);
     vec_each_pointer (file, &files->all)
         if (str_equal(file->absolute, absolute)) {
             free(absolute);
-            return file;
+            if (file->of_cases != of_cases)
+                error_set(
+                    EXIT_BAD_INPUT, error,
+                    "--expectations names %s, which is an exclude file too; give it another file",
+                    path);
+            return file->of_cases == of_cases ? file : NULL;
         }
     ExcludeFile *file = mem_alloc(1, sizeof *file);
-    *file = (ExcludeFile){.path = path, .absolute = absolute};
+    *file = (ExcludeFile){.path = path, .absolute = absolute, .of_cases = of_cases};
     vec_push(&files->all, file);
-    bool read = check_is_a_list(file, error) &&
+    bool read = (of_cases || check_is_a_list(file, error)) &&
                 (files->read_only || check_updatable(path, error)) &&
-                list_read(path, &file->list, error);
+                list_read(path, &file->list, error) &&
+                (!of_cases || files->lint || expectations_check(&file->list, path, error));
     return read ? file : NULL;
 }
 
@@ -43,9 +50,12 @@ bool files_add_configuration(ExcludeFiles *files, const char *name, const SuiteS
                              const ExcludeSettings *settings, Error *error) {
     ExcludeConfiguration added = {.name = name, .suite = suite};
     if (settings->compile_file &&
-        !(added.compile_file = read_once(files, settings->compile_file, error)))
+        !(added.compile_file = read_once(files, settings->compile_file, false, error)))
         return false;
-    if (!(added.file = read_once(files, settings->file, error)))
+    if (!(added.file = read_once(files, settings->file, false, error)))
+        return false;
+    if (settings->expectations &&
+        !(added.expectations = read_once(files, settings->expectations, true, error)))
         return false;
     if (added.compile_file == added.file)
         return fail_input(error,
@@ -58,6 +68,8 @@ bool files_add_configuration(ExcludeFiles *files, const char *name, const SuiteS
 
 void files_free(ExcludeFiles *files) {
     vec_each_pointer (file, &files->all) {
+        file_draft_discard(&file->draft);
+        free(file->next);
         free(file->absolute);
         list_free(&file->list);
         result_set_free(&file->results);

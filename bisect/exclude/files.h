@@ -1,6 +1,7 @@
 /* The exclude files that the options name, from before the run until they are written. */
 #pragma once
 
+#include "base/file.h"
 #include "bisect/exclude/decide.h"
 #include "bisect/exclude/settings.h"
 #include "bisect/probe/settings.h"
@@ -9,7 +10,10 @@ typedef struct {
     const char *path;
     char *absolute;   /* the same for configurations that share the file */
     ExcludeList list; /* as it was at the start */
+    bool of_cases;    /* it is an expectations file */
     ResultSet results;
+    char *next; /* its new bytes, of which `draft` is the copy on disk */
+    FileDraft draft;
 } ExcludeFile;
 
 /* One configuration, with the files that it uses. */
@@ -18,13 +22,15 @@ typedef struct {
     const SuiteSettings *suite;
     ExcludeFile *file;
     ExcludeFile *compile_file; /* NULL without --compile-exclude */
+    ExcludeFile *expectations; /* NULL without --expectations */
 } ExcludeConfiguration;
 
 typedef struct {
     VEC(ExcludeFile *) all;
     VEC(ExcludeConfiguration) configurations;
-    bool read_only;                /* under --check and --lint */
-    bool all_errors, whole_matrix; /* as in a ResultSet */
+    bool read_only; /* under --check and --lint */
+    bool lint;      /* so a mistake in a line is no reason to refuse a file */
+    bool all_errors, whole_matrix, no_run; /* as in a ResultSet */
     FlakeHistory flakes;
 } ExcludeFiles;
 

@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "bisect/exclude/expectations.h"
+#include "bisect/exclude/foreign.h"
 #include "bisect/exclude/lint.h"
 #include "bisect/result/result.h"
 #include "build/suites/cmake/cache.h"
@@ -124,7 +126,8 @@ static void note_missing_end(const ExcludeFile *file, Result *result) {
 static void record_problems(const ExcludeFile *file, const Names *names, Result *result) {
     FileUpdate *record = mem_alloc(1, sizeof *record);
     record->path = str_dup(file->path);
-    record->problems = lint_list(&file->list, names, names->all.count);
+    record->problems = file->of_cases ? expectations_lint(&file->list, names)
+                                      : lint_list(&file->list, names, names->all.count);
     vec_push(&result->files, record);
     if (record->problems.count)
         result->status = RESULT_ISOLATED;
@@ -133,7 +136,8 @@ static void record_problems(const ExcludeFile *file, const Names *names, Result 
                         "The suite's names are not known, so %s was not checked for stale "
                         "names or wrong case; -S SOURCE or --units FILE gives them.",
                         file->path);
-    note_missing_end(file, result);
+    if (!file->of_cases)
+        note_missing_end(file, result);
 }
 
 static bool lint_file(const ExcludeFiles *files, const ExcludeFile *file, Result *result,
@@ -144,11 +148,13 @@ static bool lint_file(const ExcludeFiles *files, const ExcludeFile *file, Result
     Names names = {0};
     bool known = true;
     vec_each (own, &files->configurations) {
-        bool uses_file = own->file == file || own->compile_file == file;
+        bool uses_file =
+            own->file == file || own->compile_file == file || own->expectations == file;
         bool guesses = !own->suite->source && !own->suite->build;
         if (known && uses_file && !(guesses && names.all.count))
             known = add_names(&names, file, own->suite, result, error);
     }
+    known = known && (file->of_cases || foreign_check(&file->list, &names, file->path, error));
     if (known)
         record_problems(file, &names, result);
     names_free(&names);

@@ -1,6 +1,7 @@
 /* Splits an exclude file into lines, and tells whose each of them is. */
 #include "bisect/exclude/list.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "base/file.h"
@@ -16,19 +17,42 @@ static const char *skip_spaces(const char *text) {
     return text + strspn(text, " \t");
 }
 
-/* Past `word` and the spaces before it, in any letter case; NULL if it is not there. */
+/* Past `word` and whatever is no letter before it, in any letter case; NULL if it is not there. */
 static const char *skip_word(const char *text, const char *word) {
-    if (!text)
-        return NULL;
-    text = skip_spaces(text);
-    return strncasecmp(text, word, strlen(word)) == 0 ? text + strlen(word) : NULL;
+    while (text && *text && !isalpha((unsigned char)*text))
+        text++;
+    return text && strncasecmp(text, word, strlen(word)) == 0 ? text + strlen(word) : NULL;
 }
 
-/* People type pins, and one that is missed costs them their entry, so spaces and case are ignored.
- */
+/* Past the first word if that is our name, or a slip for it; else NULL. */
+static const char *skip_our_name(const char *text) {
+    const char *after = skip_word(skip_word(text, "cts"), "bisect");
+    if (after)
+        return after;
+    text = skip_word(text, "");
+    size_t length = 0;
+    while (isalpha((unsigned char)text[length]))
+        length++;
+    char *typed = str_slice(text, length), name[] = "ctsbisect", *names[] = {name, NULL};
+    bool close =
+        length + 1 >= strlen(name) && strlist_closest(&(StrList){names, .count = 1}, typed);
+    free(typed);
+    return close ? text + length : NULL;
+}
+
+/* People type pins, and one that is missed costs them their entry, so a near miss counts too. The
+ * sentence "ctsbisect keeps this file short" does not. */
 static bool is_pin(const char *comment) {
-    const char *words = comment + strspn(comment, "#");
-    return skip_word(skip_word(skip_word(words, "ctsbisect"), ":"), "keep") != NULL;
+    static const char *const WORDS[] = {"keep", "kep", "keeep", "kepe", "pin", "pinned"};
+    const char *rest = skip_our_name(comment);
+    if (rest && *skip_spaces(rest) == ':' && skip_word(rest, "keep"))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
+        const char *end = skip_word(rest, WORDS[i]);
+        if (end && !isalpha((unsigned char)*end))
+            return true;
+    }
+    return false;
 }
 
 LineKind line_kind(const char *text) {
@@ -39,6 +63,8 @@ LineKind line_kind(const char *text) {
         return LINE_REASON;
     if (str_starts(text, OUR_MARK) && strstr(text, GUARD_WORDS))
         return LINE_GUARD;
+    if (str_starts(text, DIVIDER))
+        return LINE_DIVIDER;
     return is_pin(text) ? LINE_PIN : LINE_COMMENT;
 }
 

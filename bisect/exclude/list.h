@@ -6,6 +6,7 @@
 
 /* The start of each comment that ctsbisect reads. */
 #define OUR_MARK "# ctsbisect: "
+#define DIVIDER OUR_MARK "the comment above is not about the entries below"
 #define GUARD_WORDS "keeps the comment above from hiding the next entry from CMake"
 
 typedef enum {
@@ -13,7 +14,8 @@ typedef enum {
     LINE_COMMENT, /* a person's */
     LINE_PIN,     /* a person's too */
     LINE_REASON,
-    LINE_GUARD, /* ours: undoes a stray bracket or backslash in a person's comment */
+    LINE_GUARD,   /* ours: undoes a stray bracket or backslash in a person's comment */
+    LINE_DIVIDER, /* ours: ends the entries that a person's comment belongs to */
     LINE_ENTRY,
 } LineKind;
 

@@ -9,9 +9,9 @@
 
 enum { MOST_PARTNERS = 8 };
 
-static StrList partners_of(const Finding *finding, const char *category) {
+static StrList partners_of(const StrList *members, const char *category) {
     StrList partners = {0};
-    vec_each (member, &finding->categories) {
+    vec_each (member, members) {
         if (str_equal(*member, category))
             continue;
         if (partners.count == MOST_PARTNERS) {
@@ -23,9 +23,18 @@ static StrList partners_of(const Finding *finding, const char *category) {
     return partners;
 }
 
+/* A reason names the case among its details. */
+static const char *without_case(const Finding *finding) {
+    const char *message = str_or(finding->message, "");
+    vec_each_pointer (name, &finding->cases)
+        if (str_starts(message, name) && str_starts(message + strlen(name), ": "))
+            return message + strlen(name) + strlen(": ");
+    return message;
+}
+
 static char *message_of(const Finding *finding) {
     if (!finding->slow)
-        return scrub_message(finding->message ? finding->message : "");
+        return scrub_message(without_case(finding));
     return str_format("takes longer than --max-%s-time",
                       finding->stage == STAGE_RUN ? "test" : "build");
 }
@@ -49,6 +58,12 @@ static char *part_of(const Finding *finding, const Category *category) {
     return part ? scrub_word(path_name(part)) : NULL;
 }
 
+static char *case_of(const Finding *finding, const Category *category) {
+    bool known =
+        category && category->framework && finding->stage == STAGE_RUN && finding->cases.count;
+    return known ? scrub_word(finding->cases.items[finding->cases.count - 1]) : NULL;
+}
+
 Reason reason_new(const Finding *finding, const char *name, const Category *category) {
     if (!finding)
         return (Reason){.class_name = str_dup("unknown"),
@@ -59,9 +74,18 @@ Reason reason_new(const Finding *finding, const char *name, const Category *cate
         .stage = finding->stage == STAGE_UNKNOWN ? STAGE_LINK : finding->stage,
         .message = message_of(finding),
         .part = part_of(finding, category),
-        .partners = partners_of(finding, name),
+        .partners = partners_of(&finding->categories, name),
+        .test_case = case_of(finding, category),
         .flaky = finding->flaky != NULL,
     };
+}
+
+Reason reason_of_case(const CaseResult *test) {
+    return (Reason){.class_name = scrub_word(str_or(test->class, "unknown")),
+                    .stage = STAGE_RUN,
+                    .message = scrub_message(str_or(test->message, "")),
+                    .partners = partners_of(&test->victims, NULL),
+                    .literal = strchr(test->name, '*') || strchr(str_or(test->category, ""), '*')};
 }
 
 Reason reason_copy(const Reason *reason) {
@@ -70,7 +94,9 @@ Reason reason_copy(const Reason *reason) {
                    .message = str_dup(reason->message),
                    .configuration = str_dup(reason->configuration),
                    .part = str_dup(reason->part),
-                   .flaky = reason->flaky};
+                   .test_case = str_dup(reason->test_case),
+                   .flaky = reason->flaky,
+                   .literal = reason->literal};
     strlist_add_all(&copy.partners, &reason->partners);
     return copy;
 }
@@ -80,6 +106,7 @@ void reason_free(Reason *reason) {
     free(reason->message);
     free(reason->configuration);
     free(reason->part);
+    free(reason->test_case);
     strlist_free(&reason->partners);
 }
 
@@ -114,6 +141,9 @@ static void read_details(const char *details, Reason *reason, StrList *configura
         reason->flaky |= str_equal(*part, "flaky");
         if (str_starts(*part, "in "))
             str_set(&reason->part, str_dup(*part + strlen("in ")));
+        reason->literal |= str_equal(*part, "literal");
+        if (str_starts(*part, "case "))
+            str_set(&reason->test_case, str_dup(*part + strlen("case ")));
         if (str_starts(*part, "with "))
             strlist_add_split(&reason->partners, *part + strlen("with "), "+");
         if (str_starts(*part, "on "))
@@ -156,8 +186,12 @@ static char *comment_for(const Reason *reason, const StrList *configurations) {
     Text comment = {0};
     text_printf(&comment, OUR_MARK "%s (%s%s", reason->class_name, stage_name(reason->stage),
                 reason->flaky ? ", flaky" : "");
+    if (reason->literal)
+        text_add(&comment, ", literal");
     if (reason->part)
         text_printf(&comment, ", in %s", reason->part);
+    if (reason->test_case)
+        text_printf(&comment, ", case %s", reason->test_case);
     add_names(&comment, "with", &reason->partners);
     add_names(&comment, "on", configurations);
     text_printf(&comment, "):%s%s", *reason->message ? " " : "", reason->message);

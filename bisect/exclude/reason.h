@@ -1,5 +1,6 @@
 /* The comment that says why an entry is there, and which a later run reads back:
- *   # ctsbisect: CLASS (STAGE[, flaky][, in PART][, with NAME + ...][, on NAME + ...]): MESSAGE
+ *   # ctsbisect: CLASS (STAGE[, DETAIL]...): MESSAGE
+ * A detail is "flaky", "literal", "in PART", "case NAME", "with NAME + ..." or "on NAME + ...".
  */
 #pragma once
 
@@ -14,14 +15,18 @@ typedef struct {
     Stage stage;
     char *configuration; /* NULL for a run that had no name */
     char *part;          /* the source or program, where its category has several; else NULL */
-    StrList partners;    /* the rest of its failing set */
+    char *test_case;     /* the case that failed, or NULL */
+    StrList partners;    /* the rest of its failing set; of a case, those that it makes fail */
     bool flaky;
+    bool literal; /* a star in the entry's name is no wildcard */
 } Reason;
 
 typedef VEC(Reason) Reasons;
 
 /* `category` is the result's record of `name`. Either it or `finding` may be NULL. */
 Reason reason_new(const Finding *finding, const char *name, const Category *category);
+/* For an entry of the expectations. */
+Reason reason_of_case(const CaseResult *test);
 Reason reason_copy(const Reason *reason);
 void reason_free(Reason *reason);
 bool reason_is_run_time(const Reason *reason);

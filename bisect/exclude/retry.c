@@ -4,6 +4,7 @@
 
 #include "bisect/categories/isolate.h"
 #include "bisect/exclude/edit.h"
+#include "bisect/exclude/expectations.h"
 #include "bisect/probe/describe.h"
 
 typedef struct {
@@ -59,11 +60,15 @@ static Result *retry_suite(Task *task, Run *run, const ExcludeFiles *files, cons
     for (size_t i = 0; i < earlier->count; i++)
         if (share_a_file(own, &files->configurations.items[i]))
             strlist_add_all(&selection.preferred, &earlier->items[i]->exclude);
-    IsolateRequest request = {
-        .settings = own->suite, .left_out = &selection.left_out, .preferred = &selection.preferred};
+    KnownCases known = own->expectations
+                           ? expectations_known(&own->expectations->list, suite->units.count)
+                           : (KnownCases){0};
+    IsolateRequest request = {own->suite, &selection.left_out, &selection.preferred,
+                              own->expectations ? &known : NULL};
     Result *result = select_entries(run, own, suite, &selection)
                          ? isolate_suite(task, run, suite, &request)
                          : NULL;
+    known_cases_free(&known);
     strlist_free(&selection.left_out);
     strlist_free(&selection.preferred);
     return result;

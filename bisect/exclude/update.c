@@ -1,34 +1,42 @@
-/* Gives each file the results of its configurations, edits what the file holds by now, and writes
- * the files only when all of them could be edited. */
+/* Gives each file the results of its configurations, and edits what the file holds by now. */
 #include "bisect/exclude/update.h"
 
-#include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "bisect/categories/case_summary.h"
 #include "bisect/exclude/diff.h"
 #include "bisect/exclude/edit.h"
+#include "bisect/exclude/edit_expectations.h"
+#include "bisect/exclude/expectations.h"
 #include "bisect/exclude/lint.h"
-#include "bisect/result/query.h"
 
 typedef struct {
-    const ExcludeFile *file;
+    ExcludeFile *file;
     ExcludeList now;
     Edit edit;
-    char *bytes;
     FileUpdate *record; /* in the result */
 } Update;
 
-/* A named configuration takes the result of its own name. One with no name takes them all. */
-static bool add_results(const ExcludeConfiguration *own, const Result *result, Error *error) {
-    ResultRefs parts = configurations_of(result);
-    bool found = false;
+/* A named configuration takes the result of its own name. One with no name takes them all. Release
+ * the list with vec_free. */
+static Results parts_for(const ExcludeConfiguration *own, Result *result) {
+    Results whole = {&result, .count = 1}, parts = {0};
+    vec_each_pointer (part, result->configurations.count ? &result->configurations : &whole)
+        if (!own->name || str_equal(part->configuration, own->name))
+            vec_push(&parts, part);
+    return parts;
+}
+
+static bool add_results(const ExcludeConfiguration *own, Result *result, Error *error) {
+    Results parts = parts_for(own, result);
+    bool found = parts.count;
     vec_each_pointer (part, &parts) {
-        if (own->name && !str_equal(part->configuration, own->name))
-            continue;
+        cases_decide_exclusion(part, own->expectations != NULL);
         result_set_add(&own->file->results, part, own->compile_file ? SCOPE_RUN : SCOPE_ALL);
         if (own->compile_file)
             result_set_add(&own->compile_file->results, part, SCOPE_BUILD);
-        found = true;
+        if (own->expectations)
+            result_set_add(&own->expectations->results, part, SCOPE_RUN);
     }
     vec_free(&parts);
     return found || fail_input(error, "no result is of the configuration \"%s\"; give its own too",
@@ -38,11 +46,11 @@ static bool add_results(const ExcludeConfiguration *own, const Result *result, E
 static bool describe(Update *update, Result *result, Error *error) {
     const char *path = update->file->path;
     char *before = list_bytes(&update->now), *at_start = list_bytes(&update->file->list);
-    bool changed = !str_equal(before, update->bytes) || !path_exists(path);
+    bool changed = !str_equal(before, update->file->next) || !path_exists(path);
     FileUpdate *record = update->record = mem_alloc(1, sizeof *record);
     *record = (FileUpdate){
         .path = str_dup(path),
-        .diff = changed ? diff_unified(path, before, update->bytes, error) : NULL,
+        .diff = changed ? diff_unified(path, before, update->file->next, error) : NULL,
         .changed = optional_flag(changed),
         .written = FLAG_FALSE,
     };
@@ -61,52 +69,80 @@ static bool describe(Update *update, Result *result, Error *error) {
 }
 
 static bool prepare(Update *update, Result *result, Error *error) {
-    const ExcludeFile *file = update->file;
+    ExcludeFile *file = update->file;
     if (!list_read(file->path, &update->now, error) ||
-        !edit_make(&update->now, &file->list, &file->results, file->path, &update->edit, error))
+        !(file->of_cases ? edit_expectations : edit_make)(&update->now, &file->list, &file->results,
+                                                          file->path, &update->edit, error))
         return false;
-    update->bytes = list_bytes(&update->edit.list);
+    file->next = list_bytes(&update->edit.list);
     return describe(update, result, error);
 }
 
-static bool write_if_changed(Update *update, Error *error) {
-    const char *path = update->file->path;
-    if (update->record->changed != FLAG_TRUE)
-        return true;
-    if (!folder_make_for(path, error) ||
-        !file_replace(path, update->bytes, strlen(update->bytes), error))
-        return false;
-    update->record->written = FLAG_TRUE;
-    list_free(&update->now);
-    return list_parse(update->bytes, path, &update->now, error);
+static bool draft_if_changed(const Update *update, Error *error) {
+    ExcludeFile *file = update->file;
+    return update->record->changed != FLAG_TRUE ||
+           (folder_make_for(file->path, error) &&
+            file_draft(file->path, file->next, strlen(file->next), &file->draft, error));
 }
 
-static void finish(Update *update) {
-    if (update->record)
-        update->record->problems = lint_list(&update->now, &update->file->results.names, false);
+/* The filters are those of the expectations as they will be. */
+static void write_filters(const ExcludeFiles *files, const Update *update, Result *result) {
+    vec_each (own, &files->configurations) {
+        Results parts = own->expectations == update->file ? parts_for(own, result) : (Results){0};
+        vec_each_pointer (part, &parts) {
+            KnownCases known = expectations_known(&update->edit.list, part->categories.count);
+            cases_write_filters(part, &known);
+            known_cases_free(&known);
+        }
+        vec_free(&parts);
+    }
+}
+
+static void finish(Update *update, bool written) {
+    const ExcludeFile *file = update->file;
+    if (written && update->record->changed == FLAG_TRUE) {
+        update->record->written = FLAG_TRUE;
+        list_free(&update->now);
+        list_parse(file->next, file->path, &update->now, &(Error){0});
+    }
+    if (update->record && file->of_cases)
+        update->record->problems = expectations_lint(&update->now, &(Names){0});
+    else if (update->record)
+        update->record->problems = lint_list(&update->now, &file->results.names, false);
     list_free(&update->now);
     edit_free(&update->edit);
-    free(update->bytes);
 }
 
-bool files_update(ExcludeFiles *files, Result *result, Error *error) {
+bool files_prepare(ExcludeFiles *files, Result *result, Error *error) {
     vec_each (configuration, &files->configurations)
         if (!add_results(configuration, result, error))
             return false;
     VEC(Update) updates = {0};
     vec_each_pointer (file, &files->all) {
         file->results.all_errors = files->all_errors;
-        file->results.flakes = files->flakes;
         file->results.whole_matrix = files->whole_matrix;
+        file->results.no_run = files->no_run;
+        file->results.flakes = files->flakes;
         vec_push(&updates, (Update){.file = file});
     }
-    bool updated = true;
+    bool ready = true;
     vec_each (update, &updates)
-        updated = updated && prepare(update, result, error);
+        ready = ready && prepare(update, result, error) &&
+                (files->read_only || draft_if_changed(update, error));
     vec_each (update, &updates) {
-        updated = updated && (files->read_only || write_if_changed(update, error));
-        finish(update);
+        if (ready)
+            write_filters(files, update, result);
+        else
+            file_draft_discard(&update->file->draft);
+        finish(update, ready && !files->read_only);
     }
     vec_free(&updates);
-    return updated;
+    return ready;
+}
+
+bool files_commit(ExcludeFiles *files, Error *error) {
+    vec_each_pointer (file, &files->all)
+        if (!file_draft_commit(&file->draft, error))
+            return false;
+    return true;
 }

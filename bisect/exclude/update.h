@@ -1,8 +1,10 @@
-/* Writes a result into the exclude files. */
+/* Writes a result into the exclude files and the expectations. */
 #pragma once
 
 #include "bisect/exclude/files.h"
 
-/* Brings the files in line with a conclusive result, or only compares if they are read-only, and
- * describes that in the result's `files`. Nothing is written unless every file could be edited. */
-bool files_update(ExcludeFiles *files, Result *result, Error *error);
+/* Makes the files' next versions from a conclusive result, and describes them in its `files`.
+ * Unless the files are read-only, those versions then lie ready on disk. No file changes yet. */
+bool files_prepare(ExcludeFiles *files, Result *result, Error *error);
+/* Puts those versions in the files' places. */
+bool files_commit(ExcludeFiles *files, Error *error);

@@ -13,7 +13,7 @@ enum { MOST_HIDDEN_FAILURES = 20 };
 typedef struct {
     NarrowSession *session;
     Scratch scratch;
-    char *path, *making;
+    char *path, *folder, *making;
     TestStart *start;
     CaseProgram listed; /* the same, as its framework sees it */
     StrList cases;      /* that are searched */
@@ -178,6 +178,7 @@ bool narrow_cases(Task *task, Narrowing *narrowing) {
     case_program_free(&cases.listed);
     test_start_free(cases.start);
     scratch_free(&cases.scratch);
+    free(cases.folder);
     free(cases.path);
     free(cases.making);
     strlist_free(&cases.cases);

@@ -4,6 +4,8 @@
 
 #include "base/path.h"
 #include "bisect/categories/isolate.h"
+#include "bisect/exclude/expectations.h"
+#include "bisect/exclude/foreign.h"
 #include "bisect/probe/describe.h"
 
 static bool check_exists(const char *path, Error *error) {
@@ -28,13 +30,27 @@ static void add_entries(StrList *excluded, const ExcludeFile *file, const Names 
     list_free(&corrected);
 }
 
-static StrList excluded_in(const Suite *suite, const ExcludeConfiguration *files) {
+static Names names_of(const Suite *suite) {
     Names names = {0};
     names_set_kind(&names, suite->spec.kind->name);
     vec_each (unit, &suite->units)
         names_add(&names, unit->name);
     vec_each (name, &suite->filtered)
         names_add(&names, *name);
+    return names;
+}
+
+static bool check_formats(const Suite *suite, const ExcludeConfiguration *files, Error *error) {
+    Names names = names_of(suite);
+    const ExcludeFile *second = files->compile_file;
+    bool sound = foreign_check(&files->file->list, &names, files->file->path, error) &&
+                 (!second || foreign_check(&second->list, &names, second->path, error));
+    names_free(&names);
+    return sound;
+}
+
+static StrList excluded_in(const Suite *suite, const ExcludeConfiguration *files) {
+    Names names = names_of(suite);
     StrList excluded = {0};
     add_entries(&excluded, files->file, &names);
     if (files->compile_file)
@@ -74,10 +90,22 @@ static bool tried_anything(const Result *result) {
     return result->findings.count || (!result->categories.count && result->verified);
 }
 
+KnownCases gate_known_cases(const ExcludeConfiguration *files, size_t units) {
+    KnownCases known = files->expectations ? expectations_known(&files->expectations->list, units)
+                                           : (KnownCases){0};
+    known.gates = true;
+    return known;
+}
+
 static Result *gate_suite(Task *task, Run *run, Suite *suite, const ExcludeConfiguration *files) {
+    if (!check_formats(suite, files, run->error))
+        return NULL;
     StrList excluded = excluded_in(suite, files);
-    Result *result =
-        isolate_suite(task, run, suite, &(IsolateRequest){files->suite, .left_out = &excluded});
+    KnownCases known = gate_known_cases(files, suite->units.count);
+    IsolateRequest request = {files->suite, &excluded,
+                              .known = files->expectations ? &known : NULL};
+    Result *result = isolate_suite(task, run, suite, &request);
+    known_cases_free(&known);
     if (result && !tried_anything(result))
         result_set_inconclusive(result, "no test ran: all of them are excluded or were skipped");
     strlist_free(&excluded);

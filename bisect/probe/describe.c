@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "bisect/probe/selection.h"
 #include "bisect/probe/summary.h"
 #include "build/process/environment.h"
 #include "build/suites/sources.h"
@@ -18,6 +19,24 @@ static Category *add_category(Result *result, const char *name) {
     return category;
 }
 
+static void note_unstarted_lines(Result *result, const Suite *suite) {
+    StrList missing = selection_missing_programs(suite);
+    char *programs = strlist_join(&missing, ", "),
+         *types = strlist_join(&suite->test_list.other_devices, ", ");
+    if (missing.count)
+        result_add_note(
+            result, "The test list also starts these programs, which the suite does not have: %s.",
+            programs);
+    if (*types)
+        result_add_note(result,
+                        "The test list's lines for %s were not run; --run-env CL_DEVICE_TYPE=TYPE "
+                        "chooses them.",
+                        types);
+    free(types);
+    free(programs);
+    strlist_free(&missing);
+}
+
 void describe_suite(Result *result, const Run *run, const SuiteSettings *settings,
                     const Suite *suite) {
     struct_free(&SUITE_DESCRIPTION_TYPE, result->suite);
@@ -28,6 +47,8 @@ void describe_suite(Result *result, const Run *run, const SuiteSettings *setting
     str_set(&result->configuration, str_dup(run->settings->configuration));
     vec_each (note, &suite->notes)
         result_add_note(result, "%s", *note);
+    if (!settings->only.count)
+        note_unstarted_lines(result, suite);
     vec_each (unit, &suite->units) {
         Category *category = add_category(result, unit->name);
         strlist_add_all(&category->programs, &unit->programs);

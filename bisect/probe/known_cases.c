@@ -86,16 +86,17 @@ const KnownCase *known_case_find(const KnownCases *known, const char *category, 
     return known->bare_names && category ? find_path(known, name, found) : found;
 }
 
+bool known_case_concerns(const KnownCase *entry, const char *category) {
+    size_t fixed = entry->wildcards ? strcspn(entry->pattern, "*") : SIZE_MAX;
+    size_t length = strlen(category);
+    return fixed <= length ? strncmp(entry->pattern, category, fixed) == 0
+                           : str_starts(entry->pattern, category) && entry->pattern[length] == '/';
+}
+
 bool known_cases_concern(const KnownCases *known, const char *category) {
-    for (size_t i = 0; known && i < known->all.count; i++) {
-        const KnownCase *entry = known->all.items[i];
-        size_t fixed = entry->wildcards ? strcspn(entry->pattern, "*") : SIZE_MAX;
-        size_t length = strlen(category);
-        if (known->bare_names || (fixed <= length ? strncmp(entry->pattern, category, fixed) == 0
-                                                  : str_starts(entry->pattern, category) &&
-                                                        entry->pattern[length] == '/'))
+    for (size_t i = 0; known && i < known->all.count; i++)
+        if (known->bare_names || known_case_concerns(known->all.items[i], category))
             return true;
-    }
     return false;
 }
 

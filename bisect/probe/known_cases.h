@@ -30,7 +30,8 @@ Digest known_cases_digest(const KnownCases *known);
 /* The entry for this case, or NULL. A pin comes first, then a whole name, then the first pattern.
  * `known` and `category` may be NULL. */
 const KnownCase *known_case_find(const KnownCases *known, const char *category, const char *name);
-/* False if no entry can be of this category. */
+/* False if the entry, or any of the entries, cannot be of this category. */
+bool known_case_concerns(const KnownCase *entry, const char *category);
 bool known_cases_concern(const KnownCases *known, const char *category);
 
 /* Whether a run leaves the case out. `entry` may be NULL, here and below. */

@@ -1,6 +1,7 @@
-/* Applies --only and --shard, and explains a name that selects nothing. */
+/* Applies --only, --test-list and --shard, and explains a name that selects nothing. */
 #include "bisect/probe/selection.h"
 
+#include "base/path.h"
 #include "base/str.h"
 #include "build/suites/cmake/layout.h"
 
@@ -39,6 +40,42 @@ static bool select_only(const Suite *suite, const StrList *only, Bitset *units, 
         bitset_add(units, unit);
     }
     return true;
+}
+
+static bool is_in_test_list(const Suite *suite, const Unit *unit) {
+    vec_each_pointer (program, &unit->programs)
+        if (test_list_starts(&suite->test_list, program))
+            return true;
+    return false;
+}
+
+static bool select_listed(const Suite *suite, const SuiteSettings *settings, Bitset *units,
+                          Error *error) {
+    for (size_t unit = 0; unit < suite->units.count; unit++) {
+        const Unit *own = &suite->units.items[unit];
+        if (is_in_test_list(suite, own))
+            continue;
+        if (strlist_has(&settings->only, own->name))
+            return fail_input(error, "--only %s: no line of %s starts it", own->name,
+                              settings->test_list);
+        bitset_remove(units, unit);
+    }
+    return bitset_count(units) ||
+           fail_input(error, "no line of %s starts a program of this suite; is it the right list?",
+                      settings->test_list);
+}
+
+StrList selection_missing_programs(const Suite *suite) {
+    Map present = {0};
+    StrList missing = {0};
+    vec_each (unit, &suite->units)
+        vec_each_pointer (program, &unit->programs)
+            map_put(&present, path_name(program), program);
+    vec_each (run, &suite->test_list.runs)
+        if (!map_get(&present, path_name(run->program)))
+            strlist_add_once(&missing, path_name(run->program));
+    map_free(&present, NULL);
+    return missing;
 }
 
 typedef struct {
@@ -102,7 +139,8 @@ bool selection_check_suite(const Suite *suite, Error *error) {
 
 Bitset *selection_of(const Suite *suite, const SuiteSettings *settings, Error *error) {
     Bitset *units = bitset_full(suite->units.count);
-    if (!select_only(suite, &settings->only, units, error)) {
+    if (!select_only(suite, &settings->only, units, error) ||
+        (suite->spec.test_list && !select_listed(suite, settings, units, error))) {
         free(units);
         return NULL;
     }

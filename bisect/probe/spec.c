@@ -97,6 +97,14 @@ static double test_timeout(const ProbeSettings *probe, const SuiteSettings *sett
     return allowance_first ? probe->max_test_time : probe->test_timeout;
 }
 
+static bool check_test_list(const SuiteSettings *settings, Error *error) {
+    return !settings->test_list || !(settings->lit || settings->probe_command) ||
+           fail_input(
+               error,
+               "--test-list starts the programs of a build or of --binaries; leave it out with %s",
+               settings->lit ? "--lit" : "--command");
+}
+
 bool probe_spec(const Run *run, const SuiteSettings *settings, SuiteSpec *spec) {
     *spec = (SuiteSpec){
         .logs = str_dup(run->logs),
@@ -109,7 +117,7 @@ bool probe_spec(const Run *run, const SuiteSettings *settings, SuiteSpec *spec) 
         .test_list = settings->test_list ? path_absolute(settings->test_list) : NULL,
         .trust_build = settings->trust_build,
     };
-    if (!choose_kind(run, settings, spec)) {
+    if (!check_test_list(settings, run->error) || !choose_kind(run, settings, spec)) {
         suite_spec_free(spec);
         return false;
     }

@@ -159,13 +159,9 @@ static void note_file(ClueIndex *index, const char *file, const Change *change, 
 
 /* A merge brings what its branch did, and the branch's commits answer for that themselves. */
 static git_commit *read_own_changes(const ClueIndex *index, size_t candidate, ChangeList *changes) {
-    const git_oid *id = &index->range->ids[candidate];
-    git_commit *commit = repo_commit(index->repo, id, &(Error){0});
-    if (commit && (index->range->first_parent || git_commit_parentcount(commit) == 1) &&
-        changes_of(index->repo, id, changes, &(Error){0}))
-        return commit;
-    git_commit_free(commit);
-    return NULL;
+    return changes_own(index->repo, index->range, candidate, changes)
+               ? repo_commit(index->repo, &index->range->ids[candidate], &(Error){0})
+               : NULL;
 }
 
 static void read_paths_and_message(ClueIndex *index, size_t candidate, ChangeList *changes) {

@@ -10,6 +10,7 @@
 #include "bisect/report/escape.h"
 #include "bisect/report/formats.h"
 #include "bisect/report/lit.h"
+#include "bisect/report/paths.h"
 #include "bisect/report/report.h"
 
 struct ReportFormat {
@@ -67,14 +68,30 @@ bool report_send(const char *path, char *report, Syntax syntax, Error *error) {
     return sent;
 }
 
+/* JSON is for programs, so its paths stay as they are. */
 static bool send_request(const ReportRequest *request, const Result *result, Error *error) {
-    return report_send(request->path, request->format->write(result), request->format->syntax,
-                       error);
+    Result *readable = request->format->syntax == SYNTAX_JSON ? NULL : result_copy(result);
+    if (readable)
+        paths_shorten(readable, report_is_standard_output(request->path) ? NULL : request->path);
+    char *report = request->format->write(readable ? readable : result);
+    result_free(readable);
+    return report_send(request->path, report, request->format->syntax, error);
 }
 
 static bool wants_colour(void) {
     const char *refusal = getenv("NO_COLOR");
     return isatty(STDOUT_FILENO) && !(refusal && *refusal) && !str_equal(getenv("TERM"), "dumb");
+}
+
+static char *format_terminal(const Result *result) {
+    return format_plain(result, wants_colour());
+}
+
+static bool copy_logs(Result *shown, const Result *result, const char *folder, Error *error) {
+    Secrets secrets = result_secrets(result);
+    bool copied = paths_copy_logs(shown, &secrets, folder, error);
+    secrets_free(&secrets);
+    return copied;
 }
 
 static bool compare_with(Result *result, const char *path, Error *error) {
@@ -93,19 +110,19 @@ static bool deliver(const Result *result, const ReportSettings *settings, bool f
     lit_add_values(shown);
     lit_add_marks(shown);
     bool delivered = !settings->baseline || compare_with(shown, settings->baseline, error);
+    delivered &= !settings->logs || copy_logs(shown, result, settings->logs, error);
     ReportRequests requests = report_requests(settings);
     /* Files come first, because standard output may block for ever, or be a closed pipe. */
-    const ReportRequest *printed = NULL;
+    const ReportRequest *printed =
+        &(ReportRequest){.path = "-", .format = &(ReportFormat){format_terminal, SYNTAX_TEXT}};
     vec_each (request, &requests) {
         if (report_is_standard_output(request->path))
             printed = request;
         else if (final || !report_same_file(request->path, getenv("GITHUB_STEP_SUMMARY")))
             delivered &= send_request(request, shown, error);
     }
-    if (final && printed)
+    if (final)
         delivered &= send_request(printed, shown, error);
-    else if (final)
-        delivered &= report_send("-", format_plain(shown, wants_colour()), SYNTAX_TEXT, error);
     vec_free(&requests);
     result_free(shown);
     return delivered;

@@ -1,12 +1,25 @@
 /* GitHub's annotations: a workflow command for each cause and for each problem of an exclude file,
- * then one for the answer. */
+ * then one for the answer. GitHub shows ten of each level for a step, and drops the rest. */
+#include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
 #include "bisect/report/formats.h"
 #include "bisect/report/outline.h"
 
+typedef enum { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTICE, LEVEL_COUNT } Level;
+
+static const char *const LEVEL_NAMES[] = {"error", "warning", "notice"};
+/* That leaves room for the answer, and for one that counts the rest. */
+enum { MOST_OF_A_LEVEL = 8 };
+
 typedef struct {
-    const char *level, *title, *message;
+    Text text;
+    size_t counts[LEVEL_COUNT]; /* also of those that were left out */
+} Annotations;
+
+typedef struct {
+    Level level;
+    const char *title, *message;
     const char *file; /* may be NULL */
     size_t line, column;
 } Annotation;
@@ -25,7 +38,7 @@ static void put_escaped(Text *out, const char *text, const char *special) {
 
 static void put_annotation(Text *out, const Annotation *annotation) {
     static const char IN_MESSAGE[] = "%\n", IN_PROPERTY[] = "%\n:,";
-    text_printf(out, "::%s ", annotation->level);
+    text_printf(out, "::%s ", LEVEL_NAMES[annotation->level]);
     if (annotation->file) {
         text_add(out, "file=");
         put_escaped(out, annotation->file, IN_PROPERTY);
@@ -44,6 +57,22 @@ static void put_annotation(Text *out, const Annotation *annotation) {
     text_add(out, "\n");
 }
 
+static void add_annotation(Annotations *all, const Annotation *annotation) {
+    if (all->counts[annotation->level]++ < MOST_OF_A_LEVEL)
+        put_annotation(&all->text, annotation);
+}
+
+static void count_the_rest(Annotations *all) {
+    for (Level level = LEVEL_ERROR; level < LEVEL_COUNT; level++) {
+        if (all->counts[level] <= MOST_OF_A_LEVEL)
+            continue;
+        char *message = str_format("And %zu more, which the other reports have.",
+                                   all->counts[level] - MOST_OF_A_LEVEL);
+        put_annotation(&all->text, &(Annotation){level, "ctsbisect", .message = message});
+        free(message);
+    }
+}
+
 /* Cuts a final ":12" off the place and returns it; 0 if there is none. */
 static size_t cut_number(char *place) {
     char *colon = strrchr(place, ':');
@@ -53,18 +82,36 @@ static size_t cut_number(char *place) {
     return strtoull(colon + 1, NULL, 10);
 }
 
-static char *place_of(const Finding *finding) {
-    if (finding->location || !finding->sources.count)
-        return str_dup(finding->location);
-    return str_dup(finding->sources.items[0]);
+static const char *source_folder(const Result *result, const Finding *finding) {
+    vec_each_pointer (part, &result->configurations)
+        if (str_equal(part->configuration, finding->configuration))
+            result = part;
+    return result->suite && (suite_kind_is(result, "cmake") || suite_kind_is(result, "lit"))
+               ? result->suite->source
+               : NULL;
 }
 
-static void annotate_cause(Text *out, const Result *result, const Cause *cause) {
+/* GitHub finds a file by its path in the workspace, of which the suite may be a folder. */
+static char *place_of(const Result *result, const Finding *finding) {
+    const char *place =
+        str_or(finding->location, finding->sources.count ? finding->sources.items[0] : NULL);
+    if (!place)
+        return NULL;
+    const char *source = source_folder(result, finding);
+    char *workspace = path_absolute(str_or(getenv("GITHUB_WORKSPACE"), "."));
+    char *whole = source ? path_join(source, place) : str_dup(place);
+    char *shown = str_dup(*whole == '/' ? str_or(path_below(whole, workspace), place) : place);
+    free(whole);
+    free(workspace);
+    return shown;
+}
+
+static void annotate_cause(Annotations *out, const Result *result, const Cause *cause) {
     static const Detail DETAIL = {.causes = SIZE_MAX, .items = 3, .longest = 400};
     Document document = {0};
     outline_cause(&document, result, cause, &DETAIL);
     const Finding *first = cause->findings.items[0];
-    char *names = finding_categories(first, result), *place = place_of(first);
+    char *names = finding_categories(first, result), *place = place_of(result, first);
     char *message = format_plain_body(document.items);
     char *title = str_format("%s%s%s%s", document.items->title, *names ? " in " : "", names,
                              *names && cause->findings.count > 1 ? " and others" : "");
@@ -72,11 +119,11 @@ static void annotate_cause(Text *out, const Result *result, const Cause *cause) 
     bool known = true;
     vec_each (finding, &cause->findings)
         known &= (*finding)->is_new == FLAG_FALSE;
-    Annotation annotation = {known ? "warning" : "error", title, message, .file = place};
+    Annotation annotation = {known ? LEVEL_WARNING : LEVEL_ERROR, title, message, .file = place};
     size_t last = place ? cut_number(place) : 0, before = last ? cut_number(place) : 0;
     annotation.line = before ? before : last;
     annotation.column = before ? last : 0;
-    put_annotation(out, &annotation);
+    add_annotation(out, &annotation);
     free(title);
     free(message);
     free(place);
@@ -84,11 +131,11 @@ static void annotate_cause(Text *out, const Result *result, const Cause *cause) 
     document_free(&document);
 }
 
-static void annotate_problems(Text *out, const FileUpdate *file) {
+static void annotate_problems(Annotations *out, const FileUpdate *file) {
     vec_each_pointer (problem, &file->problems) {
         char *message =
             str_format("%s\n%s", str_or(problem->message, ""), str_or(problem->fix, ""));
-        put_annotation(out, &(Annotation){"warning", "Exclude file", message, file->path,
+        add_annotation(out, &(Annotation){LEVEL_WARNING, "Exclude file", message, file->path,
                                           .line = problem->line});
         free(message);
     }
@@ -108,21 +155,22 @@ static void annotate_answer(Text *out, const Result *result) {
         text_printf(&message, "\n%s\n", body);
         free(body);
     }
-    put_annotation(out,
-                   &(Annotation){(result->status == RESULT_INCONCLUSIVE) ? "warning" : "notice",
-                                 "ctsbisect", .message = text_view(&message)});
+    put_annotation(
+        out, &(Annotation){(result->status == RESULT_INCONCLUSIVE) ? LEVEL_WARNING : LEVEL_NOTICE,
+                           "ctsbisect", .message = text_view(&message)});
     text_free(&message);
     document_free(&document);
 }
 
 char *format_github(const Result *result) {
-    Text out = {0};
+    Annotations out = {0};
     Causes causes = causes_of(result);
     vec_each (cause, &causes.all)
         annotate_cause(&out, result, *cause);
     causes_free(&causes);
     vec_each_pointer (file, &result->files)
         annotate_problems(&out, file);
-    annotate_answer(&out, result);
-    return text_take(&out);
+    count_the_rest(&out);
+    annotate_answer(&out.text, result);
+    return text_take(&out.text);
 }

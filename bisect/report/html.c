@@ -1,5 +1,7 @@
 /* One page that needs nothing else: no script, no font and no request. Its policy forbids them too,
  * should anything ever slip past the escaping. */
+#include <ctype.h>
+
 #include "base/embed.h"
 #include "base/str.h"
 #include "bisect/report/charts.h"
@@ -17,6 +19,13 @@ static const char *const TONES[] = {
     [TONE_DOUBT] = "doubt", [TONE_QUIET] = "quiet",
 };
 
+static void put_link(Text *out, const char *path) {
+    text_add(out, "<li><a href=\"");
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+        text_printf(out, isalnum(*at) || strchr("./_-", *at) ? "%c" : "%%%02X", *at);
+    markup_printf(out, "\"><code>%s</code></a></li>", path);
+}
+
 static void put_items(Text *out, const Block *block) {
     if (block->label)
         markup_printf(out, "<dl><dt>%s</dt><dd>", block->label);
@@ -25,6 +34,8 @@ static void put_items(Text *out, const Block *block) {
     vec_each (item, &block->items) {
         if (block->kind == BLOCK_PROSE)
             markup_printf(out, "<li>%s</li>", *item);
+        else if (str_equal(block->label, "log") && str_starts(*item, "./"))
+            put_link(out, *item);
         else
             markup_printf(out, "<li><code>%s</code></li>", *item);
     }
@@ -139,9 +150,12 @@ static void put_head(Text *out, const Result *result, const Section *headline) {
                   "<title>ctsbisect: %s</title>\n",
                   headline->title);
     text_printf(out, "<style>\n%s</style></head>\n<body>\n", PAGE_STYLE);
-    markup_printf(out, "<header class=\"%s\"><p>ctsbisect %s</p><h1>%s</h1><p>%s</p></header>\n",
+    markup_printf(out, "<header class=\"%s\"><p>ctsbisect %s</p><h1>%s</h1><p>%s</p>\n",
                   TONES[headline->tone], str_or(result->command, ""), headline->title,
                   headline->aside ? headline->aside : "");
+    vec_each (block, &headline->blocks)
+        put_block(out, headline, block);
+    text_add(out, "</header>\n");
 }
 
 static void put_environments(Text *out, const Result *result, const ResultRefs *parts) {

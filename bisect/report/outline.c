@@ -187,6 +187,7 @@ void outline_environment(Document *document, const Result *result) {
 static void outline_answer(Document *document, const Result *result, const Detail *detail) {
     outline_doubt(document, result);
     outline_baseline(document, result, detail);
+    outline_case_news(document, result, detail);
     outline_exclude_list(document, result, detail);
     outline_lit(document, result);
     outline_files(document, result);
@@ -202,9 +203,11 @@ Document outline_result(const Result *result, const Detail *detail) {
         outline_notes(&document, result);
         outline_causes(&document, result, detail);
         outline_history_search(&document, result, detail);
+        outline_known_cases(&document, result, detail);
     } else { /* on a terminal, what comes last is seen first */
         outline_history_search(&document, result, detail);
         outline_causes(&document, result, detail);
+        outline_known_cases(&document, result, detail);
         outline_notes(&document, result);
         outline_answer(&document, result, detail);
     }

@@ -11,7 +11,8 @@ static void add_trust(Section *section, const Result *result) {
                     "Not verified: the rest has not been seen to pass together.")
             ->tone = TONE_DOUBT;
     else
-        section_say(section, BLOCK_PROSE, NULL, "Verified: the rest %s.",
+        section_say(section, BLOCK_PROSE, NULL, "Verified: the rest%s %s.",
+                    result->only.count ? " of those that --only names" : "",
                     built_only ? "builds (tests were not run)" : "passes together")
             ->tone = TONE_GOOD;
     if (result->minimal == MINIMAL_SMALLEST)
@@ -84,7 +85,7 @@ static void outline_one_list(Document *document, const Result *result, const cha
 }
 
 void outline_exclude_list(Document *document, const Result *result, const Detail *detail) {
-    if (!isolates_categories(result))
+    if (!isolates_categories(result) || is_gate(result))
         return;
     ResultRefs parts = configurations_of(result);
     vec_each (part, &parts)
@@ -115,14 +116,22 @@ static const char *describe_file(const FileUpdate *file, const Result *result) {
     return file->problems.count ? "has problems" : "has no problems";
 }
 
+/* The entries of the expectations have commas of their own, so each gets a line. */
+static void add_entries(Section *section, const char *label, const StrList *entries) {
+    enum { MOST_LINES = 100 };
+    bool cases = entries->count && strchr(entries->items[0], ',');
+    section_list(section, cases ? BLOCK_LITERALS : BLOCK_NAMES, label, entries,
+                 cases ? MOST_LINES : SIZE_MAX);
+}
+
 void outline_files(Document *document, const Result *result) {
     vec_each_pointer (file, &result->files) {
         Section *section = document_add(document, TONE_PLAIN, "%s %s", str_or(file->path, "?"),
                                         describe_file(file, result));
-        section_list(section, BLOCK_NAMES, "added", &file->added, SIZE_MAX);
-        section_list(section, BLOCK_NAMES, "removed", &file->removed, SIZE_MAX);
-        section_list(section, BLOCK_NAMES, "pinned", &file->pinned, SIZE_MAX);
-        section_list(section, BLOCK_NAMES, "not tried", &file->not_tried, SIZE_MAX);
+        add_entries(section, "added", &file->added);
+        add_entries(section, "removed", &file->removed);
+        add_entries(section, "pinned", &file->pinned);
+        add_entries(section, "not tried", &file->not_tried);
         add_problems(section, file);
         if (*str_or(file->diff, "") && file->written != FLAG_TRUE)
             section_say(section, BLOCK_CODE, "diff", "%s", file->diff);

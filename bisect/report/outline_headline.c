@@ -5,7 +5,7 @@
 #include "bisect/report/outline.h"
 
 typedef struct {
-    size_t all, passed, failed, untried;
+    size_t all, passed, failed, skipped, untried;
 } Tally;
 
 static Tally tally_categories(const Result *result) {
@@ -17,6 +17,8 @@ static Tally tally_categories(const Result *result) {
             tally.passed++;
         else if (status == CATEGORY_FAILED || status == CATEGORY_CONFLICTS)
             tally.failed++;
+        else if (status == CATEGORY_SKIPPED)
+            tally.skipped++;
         else
             tally.untried++;
     }
@@ -64,14 +66,14 @@ static void headline_failures(Text *line, const Result *result) {
     Causes causes = causes_of(result);
     size_t count = result->findings.count;
     size_t excluded = result->exclude.count;
-    text_add(line, counted(count, "failure").text);
+    text_add(line, counted(count, is_gate(result) ? "new failure" : "failure").text);
     if (causes.all.count < count)
         text_printf(line, " from %s", counted(causes.all.count, "cause").text);
     if (command_is(result, "narrow") && result->status != RESULT_INCONCLUSIVE)
         text_add(line, " narrowed");
-    else if (excluded && isolates_categories(result))
+    else if (excluded && isolates_categories(result) && !is_gate(result))
         text_printf(line, ", %s to exclude", counted(excluded, unit_noun(result)).text);
-    else
+    else if (!is_gate(result))
         text_add(line, " found");
     causes_free(&causes);
 }
@@ -94,7 +96,9 @@ static Tone headline_without_findings(Text *line, const Result *result) {
                     problems ? counted(problems, "problem").text : "No problems");
         return problems ? TONE_BAD : TONE_GOOD;
     }
-    text_add(line, command_is(result, "classify") ? "No failure found" : "Nothing fails");
+    text_add(line, command_is(result, "classify") ? "No failure found"
+                   : is_gate(result)              ? "Nothing new fails"
+                                                  : "Nothing fails");
     return TONE_GOOD;
 }
 
@@ -106,6 +110,8 @@ static void add_tally(StrList *parts, const Result *result) {
     strlist_take(parts, str_format("%zu of %s %s", tally.passed,
                                    counted(tally.all, unit_noun(result)).text,
                                    str_equal(unit_noun(result), "category") ? verb : "passed"));
+    if (tally.skipped)
+        strlist_take(parts, str_format("%zu skipped", tally.skipped));
     if (tally.untried)
         strlist_take(parts, str_format("%zu not tried", tally.untried));
 }
@@ -128,6 +134,30 @@ static char *describe_run(const Result *result) {
     return joined;
 }
 
+static void add_fact(Section *section, const Result *result, const char *label, size_t member) {
+    ResultRefs parts = configurations_of(result);
+    StrList values = {0};
+    vec_each_pointer (part, &parts) {
+        const char *value =
+            part->environment ? *(char *const *)((const char *)part->environment + member) : NULL;
+        if (value)
+            strlist_add_once(&values, value);
+    }
+    section_take_list(section, BLOCK_LITERALS, label, &values, SIZE_MAX);
+    vec_free(&parts);
+}
+
+static void add_facts(Section *section, const Result *result) {
+    add_fact(section, result, "compiler", offsetof(Environment, compiler));
+    add_fact(section, result, "driver", offsetof(Environment, driver));
+    add_fact(section, result, "device", offsetof(Environment, device));
+    add_fact(section, result, "suite", offsetof(Environment, commit));
+    char *only = strlist_join(&result->only, ", ");
+    if (*only && isolates_categories(result))
+        section_say(section, BLOCK_PROSE, "--only", "Nothing is verified beyond %s.", only);
+    free(only);
+}
+
 void outline_headline(Document *document, const Result *result) {
     Text line = {0};
     Tone tone = TONE_BAD;
@@ -141,7 +171,8 @@ void outline_headline(Document *document, const Result *result) {
         headline_failures(&line, result);
     else if (!doubt)
         tone = headline_without_findings(&line, result);
-    document_add(document, doubt ? TONE_DOUBT : tone, "%s", text_view(&line))->aside =
-        describe_run(result);
+    Section *section = document_add(document, doubt ? TONE_DOUBT : tone, "%s", text_view(&line));
+    section->aside = describe_run(result);
+    add_facts(section, result);
     text_free(&line);
 }

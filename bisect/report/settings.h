@@ -24,4 +24,5 @@
 typedef struct {
     REPORT_FORMATS(REPORT_PATH_MEMBER) /* for each format a file, "-" or NULL */
     char *baseline;
+    char *logs; /* a folder for copies of the findings' logs, or NULL */
 } ReportSettings;

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/outcome.h"
+#include "base/secrets.h"
 #include "bisect/result/case_result.h"
 #include "build/suites/description.h"
 #include "classify/finding.h"
@@ -215,6 +216,8 @@ bool result_save(const char *state, const Result *result, Error *error);
 int64_t result_time(const char *state, const char *command);
 /* Indented JSON with a final newline. */
 char *result_json_text(const Result *result) NEVER_NULL;
+/* Those of our environment and of the commands that the result records. */
+Secrets result_secrets(const Result *result);
 /* A copy in which all text is printable UTF-8, and free of secrets. Whatever leaves the state
  * folder is drawn from one. The result that is saved there keeps its secrets, for later commands.
  */

@@ -296,9 +296,14 @@ static void mask_strings(const Secrets *secrets, cJSON *parent) {
     }
 }
 
-Result *result_shareable_copy(const Result *result) {
+Secrets result_secrets(const Result *result) {
     Secrets secrets = secrets_of_environment();
     add_secrets(&secrets, result);
+    return secrets;
+}
+
+Result *result_shareable_copy(const Result *result) {
+    Secrets secrets = result_secrets(result);
     cJSON *json = struct_to_json(&RESULT_TYPE, result);
     mask_strings(&secrets, json);
     Result *copy = result_from_json(json);

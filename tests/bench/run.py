@@ -5,13 +5,14 @@ from pathlib import Path
 
 import measure  # noqa: F401, puts the tests' helpers on the path
 import builds
+import cases
 import histories
 import logs
 import nights
 import reduction
 
 BENCHMARKS = [histories.bisect, histories.long_history, builds.story, builds.scale, builds.cluster, logs.classify,
-              nights.year, reduction.reduce]
+              cases.cases, nights.year, reduction.reduce, reduction.ptx]
 
 for benchmark in BENCHMARKS:
     if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:

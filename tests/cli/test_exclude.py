@@ -37,12 +37,17 @@ class Exclude(Case):
         subprocess.run(["ninja", "-C", build], check=True, capture_output=True)
 
     def test_a_build_filtered_by_the_file_is_retried_and_left_as_found(self):
-        self.write("filter", "usm\nqueue\n")
+        self.write("filter", "# ctsbisect: compile-error (compile): error: old\nusm\nqueue\n")
         build = self.sample.configure(self.folder / "build", f"-DSYCL_CTS_EXCLUDE_TEST_CATEGORIES={self.path}")
         cache = (build / "CMakeCache.txt").read_text()
         record = self.result("exclude", "filter", "-B", build, "--only", "usm", status=0)["files"][0]
         self.assertEqual((record["removed"], record["not_tried"]), (["usm"], ["queue"]))
         self.assertEqual((build / "CMakeCache.txt").read_text(), cache)
+
+    def test_an_entry_without_a_reason_may_fail_beside_one_outside_only(self):
+        self.write("filter", "usm\n")
+        self.assertEqual(self.exclude("--only", "usm")["files"][0]["not_tried"], ["usm"])
+        self.assertEqual(self.exclude()["files"][0]["removed"], ["usm"])
 
     def test_the_present_entry_wins_a_tie(self):
         for name in ("buffer", "usm"):

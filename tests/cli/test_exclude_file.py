@@ -1,5 +1,6 @@
 """What `exclude` makes of a file and a result, and `--lint`, judged by real CMake and a real shell."""
 import json
+import os
 import random
 import subprocess
 
@@ -82,16 +83,19 @@ class Editing(FileCase):
             before = generator.choice(["", "\ufeff"]) + generator.choice(["\n", "\r\n"]).join(lines)
             failing = sorted(generator.sample(NAMES, 3))
             result = result_of([finding(name) for name in failing])
-            after = self.edit(before, result)
+            after = self.edit(before, result, "--no-run")
             self.assertEqual(self.cmake_excludes(self.folder / "filter"), failing, (before, after))
             theirs = [line for line in lines if line in comments and line]
-            self.assertEqual([line for line in after.lstrip("\ufeff").splitlines() if line in theirs], theirs)
+            left = [line for line in after.lstrip("\ufeff").splitlines() if line in theirs]
+            in_order = iter(theirs)
+            self.assertTrue(all(line in in_order for line in left), (before, after))
+            self.assertEqual([line for line in theirs if line not in left and line not in self.notes], [])
             self.assertEqual(self.edit(after, result), after)
 
     def test_lines_ends_and_order_are_kept(self):
         before = "\ufeff# Head\r\n\r\nusm\r\n# bug 12\r\nimage\r\nBuffer # slow\r\n# ctsbisect: keep\r\n\r\nevent"
-        after = self.edit(before, result_of([finding("usm"), finding("buffer"), finding("atomic")]))
-        self.assertEqual(after, "\ufeff# Head\r\n\r\nusm\r\n# bug 12\r\n# slow\r\nbuffer\r\n# ctsbisect: keep\r\n"
+        after = self.edit(before, result_of([finding("usm"), finding("buffer"), finding("atomic")], ran=True))
+        self.assertEqual(after, "\ufeff# Head\r\n\r\nusm\r\n# slow\r\nbuffer\r\n# ctsbisect: keep\r\n"
                                 "\r\nevent\r\n# ctsbisect: compile-error (compile): error: broken\r\natomic\r\n")
         self.assertEqual([self.record[key] for key in ("added", "removed", "pinned", "written")],
                          [["atomic"], ["image"], ["event"], True])
@@ -136,23 +140,90 @@ class Editing(FileCase):
         text = self.edit("# ctsbisect: keep\n", result_of([finding("usm")]))
         self.assertEqual(self.edit(text, result_of([])), "# ctsbisect: keep\n")
 
+    def test_a_comment_never_passes_to_another_entry(self):
+        """Each comment is a link of its own, and the model says which entries it belongs to."""
+        def owners(text):
+            found, comments, below_entry = {}, (), False
+            for line in text.splitlines():
+                if line and line[0] != "#":
+                    found[line] = comments
+                elif below_entry or not line or "not about" in line:
+                    comments = ()
+                below_entry = line in found
+                comments += (line,) * ("://" in line)
+            return found
+        generator = random.Random(11)
+        for _ in range(40):
+            lines = [*generator.sample(NAMES, 5), "", *(f"# https://bugs.invalid/{number}" for number in range(3)),
+                     "# ctsbisect: compile-error (compile): old"]
+            generator.shuffle(lines)
+            before, failing = "\n".join(lines) + "\n", generator.sample(NAMES, 3)
+            result = result_of([finding(name, stage=generator.choice(["compile", "run"])) for name in failing], ran=True)
+            after = self.edit(before, result)
+            self.assertEqual(owners(after), {name: owners(before).get(name, ()) for name in failing}, (before, after))
+            self.assertEqual([line for line in lines if "://" in line and line not in after + self.notes], [])
+            self.assertEqual(self.edit(after, result), after)
+
+    def test_a_heading_outlives_the_entries_that_we_put_below_it(self):
+        text = self.edit("# For the CUDA runner\n", result_of([finding("usm")]))
+        self.assertEqual(text.splitlines()[::3], ["# For the CUDA runner", "usm"])
+        self.assertEqual(self.edit(text, result_of([], ran=True)), "# For the CUDA runner\n")
+
+    def test_a_near_miss_of_a_pin_holds(self):
+        for pin in ("# ctsbisect:\u00a0keep", "#ctsbisect keep", "# CTS-bisect - Keep, slow", "# ctsbsect: keep"):
+            self.assertEqual(self.edit(f"{pin}\nusm\n", result_of([], ran=True)), f"{pin}\nusm\n")
+        self.assertEqual(self.edit("# ctsbisect keeps this short\nusm\n", result_of([], ran=True)), "")
+
+    def test_a_file_in_another_format_is_refused_but_stale_names_are_not(self):
+        for text in ("ALL:\n  copy: ''\n", "- usm\n- queue\n", '[\n  "usm"\n]\n', "<skip>usm</skip>\n", "[skip]\nusm = 1\n",
+                     "usm/adds,Fail\n", "This is not a list at all.\n"):
+            self.write("result.json", json.dumps(result_of([finding("usm")])))
+            self.write("filter", text)
+            self.assertIn("another format", self.refused("exclude", "filter", "--from", "result.json"), text)
+            self.assertEqual((self.folder / "filter").read_text(), text)
+        self.assertIn("usm", self.edit("gone\nqeueu # why: slow\nvector_*\n", result_of([finding("usm")])))
+
+    def test_the_file_keeps_its_owner_and_mode(self):
+        path = self.write("filter", "")
+        path.chmod(0o640)
+        if os.getuid() == 0:
+            os.chown(path, 65534, 65534)
+        before = path.stat()
+        self.assertIn("usm", self.edit(None, result_of([finding("usm")])))
+        self.assertEqual(path.stat()[:1] + path.stat()[4:6], before[:1] + before[4:6])
+
+    def test_exit_status_3_leaves_the_file_as_it_was(self):
+        self.write("filter", "queue\n")
+        self.write("result.json", json.dumps(result_of([finding("usm")])))
+        done = self.ctsbisect("exclude", "filter", "--from", "result.json", "--json", "/dev/full", status=3)
+        self.assertIn("no exclude file was changed", done.stderr)
+        self.assertEqual({path.name: path.read_text() for path in self.folder.glob("filter*")}, {"filter": "queue\n"})
+
     def test_a_pass_counts_only_where_the_failure_could_show(self):
         pair = self.edit(None, result_of([finding("usm", "queue", stage="link")]))
         alone = self.edit("", result_of([finding("usm")]))
         on_hip = self.edit("", result_of([finding("usm")], configuration="hip"))
         flaky = "# ctsbisect: test-crash (run, flaky): aborted\nusm\n"
+        in_case = "# ctsbisect: test-crash (run, case {}): aborted\nusm\n"
+        skipped = {"category": "usm", "name": "adds", "status": "skip", "expected": False}
         for text, result in ((pair, result_of([], untried=["queue"])),
                              (flaky, result_of([], ran=True)),
                              (pair, result_of([], verified=False)),
                              ("usm\n", result_of([], verified=False)),
                              (alone, result_of([], suite={"kind": "binaries"})),
                              (alone, result_of([], names=["queue"])),
+                             ("# bug 412\nusm\n", result_of([])),
+                             ("# FLAKY\nusm\n", result_of([], ran=True)),
+                             ("usm\n", result_of([], untried=["queue"], suite={"kind": "cmake", "combined": "test_all"})),
+                             ("usm\n", result_of([], ran=True, cases=[skipped])),
+                             (in_case.format("adds"), result_of([], ran=True, cases=[skipped])),
                              (on_hip, result_of([], configuration="cuda"))):
             self.assertEqual(self.edit(text, result), text)
             self.assertEqual(self.record["not_tried"], ["usm"])
             self.assertIn("usm stays", self.notes)
         for text, result in ((pair, result_of([], untried=["image"])), (alone, result_of([], verified=False)),
                              (on_hip, result_of([], configuration="hip")),
+                             (in_case.format("other"), result_of([], ran=True, cases=[skipped])),
                              (flaky, result_of([], ran=True, confidence=0.99))):
             self.assertEqual(self.edit(text, result), "")
 

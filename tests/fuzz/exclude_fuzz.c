@@ -1,5 +1,5 @@
-/* Any bytes as an exclude file, and as a finding's message: reading loses no byte, an edit keeps
- * people's comments, and a second edit changes nothing. */
+/* Any bytes as an exclude file, and as a finding's message: reading loses no byte, an edit keeps or
+ * quotes people's comments, and a second edit changes nothing. */
 #include <stdint.h>
 
 #include "base/json.h"
@@ -8,7 +8,7 @@
 #include "bisect/exclude/lint.h"
 
 static const char RESULT[] =
-    "{\"verified\": true, \"exclude\": [\"usm\", \"queue\"], \"categories\": ["
+    "{\"ran\": true, \"verified\": true, \"exclude\": [\"usm\", \"queue\"], \"categories\": ["
     "{\"name\": \"usm\", \"status\": \"failed\"}, {\"name\": \"queue\", \"status\": \"conflicts\"},"
     "{\"name\": \"id\", \"status\": \"conflicts\"}, {\"name\": \"item\", \"status\": \"untried\"}],"
     "\"findings\": [{\"class\": \"test-crash\", \"stage\": \"run\", \"categories\": [\"usm\"]},"
@@ -20,10 +20,10 @@ static void require(bool condition) {
 }
 
 static void check_edit(const ExcludeList *list, const Edit *edit, const ResultSet *results) {
-    char *once = list_bytes(&edit->list);
+    char *once = list_bytes(&edit->list), *notes = strlist_join(&edit->notes, "\n");
     vec_each (line, &list->lines)
         if (line->kind == LINE_COMMENT || line->kind == LINE_PIN)
-            require(strstr(once, line->text));
+            require(strstr(once, line->text) || strstr(notes, line->text));
     ExcludeList reread;
     Edit again;
     require(list_parse(once, "file", &reread, &(Error){0}));
@@ -33,6 +33,7 @@ static void check_edit(const ExcludeList *list, const Edit *edit, const ResultSe
     free(twice);
     edit_free(&again);
     list_free(&reread);
+    free(notes);
     free(once);
 }
 

@@ -45,9 +45,17 @@ SEEDS = {
     "lit": [json.dumps({"tests": [{"code": "FAIL", "elapsed": 0.5, "name": "s :: a", "output": output}]}, indent=2)
             for output in ("# RUN: at line 1\nfalse\n\0\U0001F600", "false # RUN: at line 2\n" + "x" * 4000)],
     "ptx": [(ROOT / "tests/formats/sample.ptx").read_text()],
-    "ninja": [MANIFEST, "include .ninja_log\nsubninja a.d\n\fx = 1\n\fbuild $x: phony\n"],
+    "ninja": [MANIFEST, "include .ninja_log\nsubninja a.d\n\fx = 1\n\fbuild $x: phony\n",
+              "ctsbisect step 1 3 a b 5 7\no c 644\nh <source>/a.h\nw a.map\ntied\nend\n"],
     "config": ['{"source": "s", "jobs": 2, "run": true, "arguments": ["-DA=1"], "env": {"A": "b"}, "test-timeout": "5m", "shard": "1/2",\n'
                ' "configurations": {"cuda": {"only": ["a"], "exclude-file": "f", "memory": "2G"}}}'],
+    "expectations": ['\ufeff# why\r\nusm/adds, two,Fail\r\n# ctsbisect: keep\nqueue/*,Timeout # x\n"usm/a ""b""",flake\n'
+                     '# ctsbisect: test-crash (run, with c): x\nusm/gone,Crash\n'],
+    "framework": ['\0a\n\f<Catch2TestRun><TestCase name="a"><Expression success="false" filename="f" line="1"><Original>x</Original>'
+                  '</Expression><OverallResult success="false" skips="0"/></TestCase><TestCase name="b">',
+                  "\1[ RUN      ] a\n[       OK ] a (0 ms)\n[ RUN      ] b\nf:1: Failure\n[  FAILED  ] b (1 ms)\n[ RUN      ] c\n\f",
+                  '\2a...\na passed\nb...\nb FAILED\nFAILED 1 of 2 sub-tests.\n\f{"results": {"a": "pass", "b": "fail"}}',
+                  '\3# list\nBasic,basic/test_basic\nCL_DEVICE_TYPE_GPU, Images ,"images/test_images a,b"\n'],
     "exclude": ["\ufeff# why [\r\nbuffer \r\n# ctsbisect: keep\nqueue # x\n# ctsbisect: timeout (run, flaky, with a, on b): x\nextension/usm\n# \\\n"],
 }
 
