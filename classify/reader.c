@@ -210,6 +210,14 @@ static bool is_wrapped(Span text) {
            !is_blank(text.bytes[text.length - 2]) && !memchr(text.bytes, '\\', text.length - 1);
 }
 
+/* A diagnostic may end in a backslash of its own. Then the source and its caret come next. */
+static bool source_follows(Reader *reader) {
+    Span ahead = reader_ahead(reader, 2);
+    span_next_line(&ahead);
+    Span marks = span_next_line(&ahead);
+    return memchr(marks.bytes, '^', marks.length) && strspn(marks.bytes, " |~^") >= marks.length;
+}
+
 static void join_wrapped(Reader *reader) {
     Text *joined = &reader->joined_line;
     Line first = reader->line;
@@ -228,7 +236,7 @@ static void join_wrapped(Reader *reader) {
 const Line *reader_next(Reader *reader, bool join) {
     if (!read_line(reader))
         return NULL;
-    if (join && is_wrapped(reader->line.text))
+    if (join && is_wrapped(reader->line.text) && !source_follows(reader))
         join_wrapped(reader);
     return &reader->line;
 }

@@ -60,6 +60,10 @@ static void a_wrapped_line_is_read_whole(void **state) {
                   "llc: /src/llvm/lib/IR/Value.cpp:90: void llvm::Value::drop(const llvm::Twine &, "
                   "uns\\\nigned int): Assertion `use_empty()' failed.\n",
                   PASTED, "signature", "compiler-crash: assertion use_empty()");
+    assert_member(*state,
+                  "/a/folder/that/makes/this/line/as/long/as/a/terminal/is/wide/a.c:1:2: error: "
+                  "see C:\\\n#error see C:\\\\ \n ^\n",
+                  PASTED, "class", "compile-error");
 }
 
 static void an_error_that_names_nothing_takes_the_name_at_its_caret(void **state) {
