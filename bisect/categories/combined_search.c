@@ -22,7 +22,9 @@ typedef struct {
     Bitset *victims; /* the suite's units that fail only after another has done some damage */
     /* Of the stage under way: */
     SetSearch *strategy;
-    bool running, lasting, reused;
+    bool running, lasting;
+    unsigned restarts;     /* after verdicts from the journal turned out to hold no longer */
+    SetList probed;        /* in this run, unlike those that the journal answered */
     VEC(Finding *) causes; /* by the probe's ticket; NULL unless it failed */
 } CombinedSearch;
 
@@ -77,10 +79,11 @@ static void log_probe(CombinedSearch *search, const Question *question, const Ve
     *summary = (ProbeSummary){str_dup(search->running ? "run" : "link"), verdict->outcome,
                               verdict->seconds, question->reused, .units = bitset_ranges(units)};
     vec_push(&search->result->probes, summary);
-    search->reused |= question->reused && search->running;
-    if (!question->reused)
+    if (!question->reused) {
+        vec_push(&search->probed, bitset_copy(asked->units));
         progress_note(search->run->progress, "%zu of %zu together: %s", bitset_count(units),
                       search->units.count, cause ? cause->class : OUTCOME_NAMES[verdict->outcome]);
+    }
     free(units);
 }
 
@@ -208,19 +211,45 @@ static bool add_answer(CombinedSearch *search, const SetAnswer *answer, bool com
     return !nobody;
 }
 
-static Bitset *search_stage(Task *task, CombinedSearch *search, const CombinedRequest *request) {
+static bool still_gives(Task *task, CombinedSearch *search, Bitset *members, Outcome outcome) {
+    vec_each_pointer (set, &search->probed)
+        if (bitset_equal(set, members))
+            return true;
+    Question question = {.proposal = &(SetProbe){.units = members}};
+    Verdict verdict = probe(task, search, &question);
+    bool counts = verdict_counts(&verdict), same = verdict.outcome == outcome;
+    if (counts)
+        log_probe(search, &question, &verdict);
+    verdict_free(&verdict);
+    return same || !counts;
+}
+
+/* A search that spent its budget often goes on a night later, and what a run depends on cannot be
+ * seen. So the old verdicts that the answer rests on are asked for again. */
+static bool answer_holds(Task *task, CombinedSearch *search, const SetAnswer *answer) {
+    if (!search->run->follows_budget || !search->running)
+        return true;
+    Bitset *rest = bitset_full(search->units.count);
+    bitset_subtract(rest, answer->exclude);
+    bool holds =
+        !answer->verified || !bitset_count(rest) || still_gives(task, search, rest, OUTCOME_PASS);
+    vec_each (set, &answer->sets)
+        holds = holds &&
+                (set->failures < set->runs || still_gives(task, search, set->units, OUTCOME_FAIL));
+    free(rest);
+    return holds;
+}
+
+static bool run_strategy(Task *task, CombinedSearch *search, const CombinedRequest *request) {
     Suite *suite = search->suite;
     bool flaky = search->run->probe->flaky && search->running == request->run;
     search->lasting = !search->running && !flaky && suite->spec.kind->fingerprint;
     search->strategy = new_strategy(search, request->preferred, flaky);
+    char *purpose =
+        search->restarts ? str_format("together %u", search->restarts) : str_dup("together");
     Digest key = search->lasting ? probe_rules_key(search->run, suite, "links")
-                                 : probe_key(search->run, suite, "together", search->running);
-    if (!suite->combined)
-        progress_phase(search->run->progress, "searching %zu units", search->units.count);
-    else
-        progress_phase(search->run->progress, "%s %s together in %s",
-                       search->running ? "running" : "linking",
-                       counted(search->units.count, "category").text, suite->combined);
+                                 : probe_key(search->run, suite, purpose, search->running);
+    free(purpose);
     Search callbacks = {.self = search,
                         .key = key.hex,
                         .lasting = search->lasting,
@@ -229,15 +258,37 @@ static Bitset *search_stage(Task *task, CombinedSearch *search, const CombinedRe
                         .wanted = wanted,
                         .probe = probe,
                         .observe = observe};
-    bool complete = controller_run(task, search->run, &callbacks);
-    SetAnswer answer = set_search_answer(search->strategy);
-    Bitset *exclude =
-        add_answer(search, &answer, complete) ? in_suite(search, answer.exclude) : NULL;
-    set_answer_free(&answer);
-    set_search_free(search->strategy);
-    vec_each (cause, &search->causes)
-        finding_free(*cause);
-    vec_free(&search->causes);
+    return controller_run(task, search->run, &callbacks);
+}
+
+static void free_sets(SetList *sets) {
+    vec_each (set, sets)
+        free(*set);
+    vec_free(sets);
+}
+
+static Bitset *search_stage(Task *task, CombinedSearch *search, const CombinedRequest *request) {
+    Suite *suite = search->suite;
+    if (!suite->combined)
+        progress_phase(search->run->progress, "searching %zu units", search->units.count);
+    else
+        progress_phase(search->run->progress, "%s %s together in %s",
+                       search->running ? "running" : "linking",
+                       counted(search->units.count, "category").text, suite->combined);
+    Bitset *exclude = NULL;
+    for (bool stale = true; stale; search->restarts += stale) {
+        bool complete = run_strategy(task, search, request);
+        SetAnswer answer = set_search_answer(search->strategy);
+        stale = complete && !answer_holds(task, search, &answer);
+        if (!stale && add_answer(search, &answer, complete && !run_halted(task, search->run)))
+            exclude = in_suite(search, answer.exclude);
+        set_answer_free(&answer);
+        set_search_free(search->strategy);
+        vec_each (cause, &search->causes)
+            finding_free(*cause);
+        vec_free(&search->causes);
+        free_sets(&search->probed);
+    }
     return exclude;
 }
 
@@ -262,12 +313,7 @@ Bitset *combined_search(Task *task, Run *run, Suite *suite, const CombinedReques
         exclude = search_stage(task, &search, request);
     }
     free(search.victims);
-    if (search.reused && run->follows_budget)
-        result_add_note(result, "Some runs are those of the search that spent its budget. If what "
-                                "they depend on has changed since, give --fresh.");
-    vec_each (set, &search.known)
-        free(*set);
-    vec_free(&search.known);
+    free_sets(&search.known);
     vec_free(&search.units);
     return exclude;
 }

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/str.h"
+#include "bisect/exclude/lint.h"
 
 static const char *const STATUS_WORDS[CASE_STATUS_COUNT] = {
     [CASE_SKIP] = "Skip",   [CASE_FLAKE] = "Flake",     [CASE_FAIL] = "Fail",
@@ -105,13 +106,6 @@ typedef struct {
     FileProblems problems;
 } Linter;
 
-/* Takes ownership of both sentences. */
-static void add_problem(Linter *linter, const Line *line, char *message, char *fix) {
-    FileProblem *problem = mem_alloc(1, sizeof *problem);
-    *problem = (FileProblem){.line = line->number, .message = message, .fix = fix};
-    vec_push(&linter->problems, problem);
-}
-
 /* A category's own name may have slashes too. */
 static bool starts_with_a_category(const Names *names, const char *pattern) {
     bool found = false;
@@ -133,8 +127,8 @@ static void check_category(Linter *linter, const Line *line, const KnownCase *en
                             : linter->suggestions++ < MOST_SUGGESTIONS
                                 ? strlist_closest(&names->all, category)
                                 : NULL;
-        add_problem(
-            linter, line,
+        lint_add_problem(
+            &linter->problems, line,
             str_format("'%s' does not start with a category and a slash, so it names no case",
                        entry->pattern),
             meant ? str_format("start it with '%s/' if that is meant", meant)
@@ -147,16 +141,17 @@ static void check_category(Linter *linter, const Line *line, const KnownCase *en
 static void check_entry(Linter *linter, Line *line) {
     KnownCase entry = {0};
     if (!expectation_parse(line->text, NULL, &entry)) {
-        add_problem(linter, line, str_format("'%s' is no expectation", line->text),
-                    str_dup(HOW_TO_WRITE));
+        lint_add_problem(&linter->problems, line, str_format("'%s' is no expectation", line->text),
+                         str_dup(HOW_TO_WRITE));
         return;
     }
     check_category(linter, line, &entry);
     const Line *first = map_get(&linter->first_lines, entry.pattern);
     if (first)
-        add_problem(linter, line,
-                    str_format("'%s' is a duplicate of line %zu", entry.pattern, first->number),
-                    str_dup("delete one of the two"));
+        lint_add_problem(
+            &linter->problems, line,
+            str_format("'%s' is a duplicate of line %zu", entry.pattern, first->number),
+            str_dup("delete one of the two"));
     else
         map_put(&linter->first_lines, entry.pattern, line);
     free(entry.pattern);
@@ -171,9 +166,9 @@ FileProblems expectations_lint(const ExcludeList *list, const Names *names) {
             check_entry(&linter, line);
     }
     if (stray_pin)
-        add_problem(&linter, stray_pin,
-                    str_dup("this pin has no entry below it, so it keeps nothing"),
-                    str_dup("move it above its entry, or delete it"));
+        lint_add_problem(&linter.problems, stray_pin,
+                         str_dup("this pin has no entry below it, so it keeps nothing"),
+                         str_dup("move it above its entry, or delete it"));
     map_free(&linter.first_lines, NULL);
     return linter.problems;
 }

@@ -16,11 +16,10 @@ typedef struct {
     FileProblems problems;
 } Linter;
 
-/* Takes ownership of both sentences. */
-static void add_problem(Linter *linter, const Line *line, char *message, char *fix) {
+void lint_add_problem(FileProblems *problems, const Line *line, char *message, char *fix) {
     FileProblem *problem = mem_alloc(1, sizeof *problem);
     *problem = (FileProblem){.line = line->number, .message = message, .fix = fix};
-    vec_push(&linter->problems, problem);
+    vec_push(problems, problem);
 }
 
 static void check_spelling(Linter *linter, const Line *line, const Spelling *spelling) {
@@ -37,10 +36,11 @@ static void check_spelling(Linter *linter, const Line *line, const Spelling *spe
     };
     for (size_t i = 0; i < COUNT_OF(mistakes); i++)
         if (mistakes[i].found)
-            add_problem(linter, line,
-                        str_format("'%s' %s, so it excludes nothing", line->text, mistakes[i].what),
-                        str_format("write '%s'%s", name,
-                                   spelling->comment ? ", with the comment on a line above" : ""));
+            lint_add_problem(
+                &linter->problems, line,
+                str_format("'%s' %s, so it excludes nothing", line->text, mistakes[i].what),
+                str_format("write '%s'%s", name,
+                           spelling->comment ? ", with the comment on a line above" : ""));
 }
 
 static char *fix_for_stale(Linter *linter, const char *name) {
@@ -54,18 +54,21 @@ static char *fix_for_stale(Linter *linter, const char *name) {
 static void check_unknown(Linter *linter, const Line *line, const char *name) {
     bool for_cmake = !linter->names->not_for_cmake;
     if (for_cmake && strpbrk(name, "*?"))
-        add_problem(linter, line, str_format("'%s' is a pattern, so it excludes nothing", name),
-                    str_dup("list each category on a line of its own"));
+        lint_add_problem(&linter->problems, line,
+                         str_format("'%s' is a pattern, so it excludes nothing", name),
+                         str_dup("list each category on a line of its own"));
     else if (for_cmake && strpbrk(name, " \t,;"))
-        add_problem(linter, line, str_format("'%s' is not one name, so it excludes nothing", name),
-                    str_dup("put one category on each line, and start comments with #"));
+        lint_add_problem(&linter->problems, line,
+                         str_format("'%s' is not one name, so it excludes nothing", name),
+                         str_dup("put one category on each line, and start comments with #"));
     else if (for_cmake && str_equal(name, "extension"))
-        add_problem(linter, line,
-                    str_dup("'extension' is a folder of categories, and excludes nothing"),
-                    str_dup("list the categories in it by their own names"));
+        lint_add_problem(&linter->problems, line,
+                         str_dup("'extension' is a folder of categories, and excludes nothing"),
+                         str_dup("list the categories in it by their own names"));
     else if (linter->complete)
-        add_problem(linter, line, str_format("'%s' is stale: the suite has no such category", name),
-                    fix_for_stale(linter, name));
+        lint_add_problem(&linter->problems, line,
+                         str_format("'%s' is stale: the suite has no such category", name),
+                         fix_for_stale(linter, name));
 }
 
 static void check_entry(Linter *linter, Line *line) {
@@ -75,9 +78,10 @@ static void check_entry(Linter *linter, Line *line) {
         check_unknown(linter, line, spelling.name);
     const Line *first = map_get(&linter->first_lines, spelling.name);
     if (first)
-        add_problem(linter, line,
-                    str_format("'%s' is a duplicate of line %zu", spelling.name, first->number),
-                    str_dup("delete one of the two"));
+        lint_add_problem(
+            &linter->problems, line,
+            str_format("'%s' is a duplicate of line %zu", spelling.name, first->number),
+            str_dup("delete one of the two"));
     else
         map_put(&linter->first_lines, spelling.name, line);
     spelling_free(&spelling);
@@ -86,10 +90,11 @@ static void check_entry(Linter *linter, Line *line) {
 static void check_accidental_entry(Linter *linter, const Line *line) {
     char *accidental = cmake_accidental_entry(linter->list, line, linter->names);
     if (accidental)
-        add_problem(linter, line,
-                    str_format("CMake cuts this line where it is not ASCII, and so excludes '%s'",
-                               accidental),
-                    str_dup("write the line in ASCII, with plain quotes"));
+        lint_add_problem(
+            &linter->problems, line,
+            str_format("CMake cuts this line where it is not ASCII, and so excludes '%s'",
+                       accidental),
+            str_dup("write the line in ASCII, with plain quotes"));
     free(accidental);
 }
 
@@ -100,10 +105,10 @@ static void check_brackets(Linter *linter) {
     for (size_t i = 0, count = linter->list->lines.count; i <= count; i++) {
         const Line *line = i < count ? &linter->list->lines.items[i] : NULL;
         if (open && (!line || line->kind == LINE_ENTRY)) {
-            add_problem(linter, opener,
-                        str_format("an unbalanced '%c' makes CMake ignore every later entry",
-                                   open > 0 ? '[' : ']'),
-                        str_dup("balance the square brackets, or use round ones"));
+            lint_add_problem(&linter->problems, opener,
+                             str_format("an unbalanced '%c' makes CMake ignore every later entry",
+                                        open > 0 ? '[' : ']'),
+                             str_dup("balance the square brackets, or use round ones"));
             open = 0;
         }
         if (line && !open)
@@ -116,16 +121,18 @@ static void check_what_follows(Linter *linter, const Line *line) {
     const Line *end = linter->list->lines.items + linter->list->lines.count, *next = line + 1;
     if (next < end && next->kind == LINE_ENTRY && cmake_joins_next_line(line->text) &&
         !linter->names->not_for_cmake)
-        add_problem(linter, line,
-                    str_format("the final backslash swallows the next entry, '%s'", next->text),
-                    str_dup("remove the backslash"));
+        lint_add_problem(
+            &linter->problems, line,
+            str_format("the final backslash swallows the next entry, '%s'", next->text),
+            str_dup("remove the backslash"));
     if (line->kind != LINE_PIN)
         return;
     while (next < end && next->kind != LINE_ENTRY && next->kind != LINE_PIN)
         next++;
     if (next == end)
-        add_problem(linter, line, str_dup("this pin has no entry below it, so it keeps nothing"),
-                    str_dup("move it above its entry, or delete it"));
+        lint_add_problem(&linter->problems, line,
+                         str_dup("this pin has no entry below it, so it keeps nothing"),
+                         str_dup("move it above its entry, or delete it"));
 }
 
 /* Both lists are in order of line. Their problems move to the merged list. */
