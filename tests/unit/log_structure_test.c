@@ -55,6 +55,21 @@ static void quoted_output_and_compared_strings_are_no_diagnostics(void **state) 
                   TEST(.status = 1), "class", "no-device");
 }
 
+static void a_memory_checker_s_frames_are_those_of_the_bad_access(void **state) {
+    assert_member(*state,
+                  "==7== Invalid read of size 1\n==7==    at 0x10C352: scan (a.c:4)\n"
+                  "==7==  Address 0x4a755a7 is 0 bytes after a block of size 7 alloc'd\n"
+                  "==7==    at 0x48417B4: malloc (in /lib/preload.so)\n==7== \n"
+                  "==7== ERROR SUMMARY: 1 errors from 1 contexts (suppressed: 0 from 0)\n",
+                  TEST(.status = 1), "frames", "scan");
+    assert_member(*state,
+                  "==7==ERROR: AddressSanitizer: heap-use-after-free on address 0x606000019ba0\n"
+                  "    #0 0x556c6d7134be in scan /a.c:4\n\n"
+                  "0x606000019ba0 is located 32 bytes inside of 64-byte region\n"
+                  "    #0 0x556c6d701a8d in release /a.c:9\n",
+                  TEST(.status = 1), "frames", "scan");
+}
+
 static void a_wrapped_line_is_read_whole(void **state) {
     assert_member(*state,
                   "llc: /src/llvm/lib/IR/Value.cpp:90: void llvm::Value::drop(const llvm::Twine &, "
@@ -193,6 +208,7 @@ int main(void) {
         cmocka_unit_test(a_compile_is_never_a_test_s_failure),
         cmocka_unit_test(a_header_gives_way_to_the_line_that_it_introduces),
         cmocka_unit_test(quoted_output_and_compared_strings_are_no_diagnostics),
+        cmocka_unit_test(a_memory_checker_s_frames_are_those_of_the_bad_access),
         cmocka_unit_test(a_wrapped_line_is_read_whole),
         cmocka_unit_test(an_error_that_names_nothing_takes_the_name_at_its_caret),
         cmocka_unit_test(a_refused_call_is_its_test_s_failure),
