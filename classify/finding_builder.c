@@ -12,6 +12,10 @@ bool target_is_object(const char *target) {
     return str_ends(target, ".o") || str_ends(target, ".obj");
 }
 
+char *test_category(const char *test, Matcher *matcher) {
+    return term_capture(matcher, "test_category", "category", span_of(test));
+}
+
 static const Class *class_in(const Rule *rule, const FailureSite *site) {
     bool tool_died = site->building && str_equal(rule->class->name, "test-crash");
     return tool_died ? class_find("compiler-crash") : rule->class;
@@ -57,9 +61,7 @@ static void set_origin(Finding *finding, const FailureSite *site, Matcher *match
                      str_format("%s%s", captures_get_or(&parts, "folder", ""), source));
     if (site->guess_category && captures_get(&parts, "category"))
         strlist_add(&finding->categories, captures_get(&parts, "category"));
-    char *of_test = site->guess_category && site->test
-                        ? term_capture(matcher, "program_category", "category", span_of(site->test))
-                        : NULL;
+    char *of_test = site->guess_category && site->test ? test_category(site->test, matcher) : NULL;
     if (of_test)
         strlist_take(&finding->categories, of_test);
     if (site->target)

@@ -14,6 +14,8 @@ typedef struct {
 } FailureSite;
 
 bool target_is_object(const char *target);
+/* The category that the name of a ctest or lit test suggests, or NULL. */
+char *test_category(const char *test, Matcher *matcher);
 /* If the evidence is a symptom with no message of its own, `likeliest` may supply the key line. */
 Finding *finding_from_evidence(Evidence *evidence, Evidence *likeliest, const FailureSite *site,
                                Matcher *matcher) NEVER_NULL;

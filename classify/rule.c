@@ -41,9 +41,9 @@ static const Member MEMBERS[] = {
     {"disabled", FLAG},
 };
 static const char *const ROLES[] = {"cause", "symptom", "hint", "text", NULL};
-static const char *const FRAMES[] = {"none",   "edge",        "test",    "expected",    "test-end",
-                                     "break",  "end",         "run",     "case",        "case-end",
-                                     "passed", "case-passed", "program", "program-end", NULL};
+static const char *const FRAMES[] = {
+    "none", "edge",     "test",   "expected",    "test-end", "break",       "end",    "run",
+    "case", "case-end", "passed", "case-passed", "program",  "program-end", "listed", NULL};
 static const char *const STAGES[] = {"configure", "compile", "link", "run", NULL};
 
 static bool refuse(const Rule *rule, Error *error, const char *format, ...) PRINTF_LIKE(3);

@@ -30,6 +30,7 @@ typedef enum {
     FRAME_CASE_PASSED,
     FRAME_PROGRAM,
     FRAME_PROGRAM_END,
+    FRAME_LISTED,
 } Frame;
 
 /* The strings are borrowed from the JSON. */

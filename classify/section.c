@@ -307,6 +307,18 @@ static void begin_test(Sections *sections, const char *test) {
     section->running = running;
 }
 
+/* A summary repeats what the log has shown in full, unless only the log's end was kept. That
+ * cannot be so where we ran the step ourselves. */
+static void begin_listed_test(Sections *sections, const char *test) {
+    if (sections->context->kind != LOG_PASTED)
+        return;
+    next_section(sections, SECTION_LOOSE, NULL);
+    char *category = test ? test_category(test, sections->matcher) : NULL;
+    if (category && !finding_set_has_category(&sections->findings, category))
+        open_section(sections, SECTION_TEST, test);
+    free(category);
+}
+
 static void enter_frame(Sections *sections, Frame frame, const char *test) {
     Section *section = &sections->section;
     bool in_test = section->kind == SECTION_TEST || section->kind == SECTION_EXPECTED;
@@ -314,6 +326,8 @@ static void enter_frame(Sections *sections, Frame frame, const char *test) {
         next_section(sections, SECTION_EDGE, NULL);
     else if (frame == FRAME_TEST && !(in_test && str_equal(test, section->name)))
         begin_test(sections, test);
+    else if (frame == FRAME_LISTED)
+        begin_listed_test(sections, test);
     else if (frame == FRAME_EXPECTED)
         next_section(sections, SECTION_EXPECTED, NULL);
     else if (frame == FRAME_TEST_END ? in_test : frame == FRAME_BREAK && !in_test)
@@ -351,7 +365,8 @@ void sections_leave(Sections *sections, Frame frame) {
         return;
     if (frame == FRAME_CASE_END)
         end_case(sections);
-    else if (frame == FRAME_END && kind == SECTION_LOOSE)
+    else if (frame == FRAME_END ? kind == SECTION_LOOSE
+                                : frame == FRAME_LISTED && sections->context->kind == LOG_PASTED)
         next_section(sections, SECTION_LOOSE, NULL);
 }
 

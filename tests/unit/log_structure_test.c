@@ -184,6 +184,39 @@ static void silent_failures_differ_by_their_exit_status(void **state) {
     }
 }
 
+static void a_summary_gives_each_failed_test_that_the_log_has_not_shown(void **state) {
+    const char *ctest =
+        "3/4 Test #3: io/test_read ...***Failed 0.1 sec\nFAIL: the file was short\n"
+        "25% tests passed, 3 tests failed out of 4\nThe following tests FAILED:\n"
+        "\t1 - test_usm (Failed)\n\t2 - spin (Timeout)\n\t3 - io/test_read (Failed)\n"
+        "Errors while running CTest\n";
+    assert_member(*state, ctest, PASTED, "categories", "io/test_read | usm | spin");
+    assert_member(*state, ctest, PASTED, "class", "test-failure | test-failure | timeout");
+    const char *lit = "Unsupported Tests (1):\n  S :: a.cpp\n\nTimed Out Tests (1):\n  S :: b.cpp\n"
+                      "\nExpectedly Failed Tests (1):\n  S :: c.cpp\n\n"
+                      "Failed Tests (2):\n  S :: d.cpp\n  S :: x/e.cpp\n";
+    assert_member(*state, lit, PASTED, "categories", "b.cpp | d.cpp | x/e.cpp");
+    assert_member(*state, lit, PASTED, "class", "timeout | test-failure | test-failure");
+}
+
+static void a_tool_s_name_may_stand_before_the_place_of_an_error(void **state) {
+    assert_member(*state, "llc: error: llc: k.ll:3:7: error: expected type\n", PASTED, "signature",
+                  "compile-error: expected type");
+}
+
+static void the_translator_s_reason_may_follow_a_blank_line(void **state) {
+    assert_member(*state, "InvalidFunctionCall: Unexpected llvm intrinsic:\n\n llvm.ctpop.i32\n",
+                  PASTED, "signature",
+                  "device-tool-error: InvalidFunctionCall: Unexpected llvm intrinsic: "
+                  "llvm.ctpop.i32");
+}
+
+static void a_missing_device_may_be_called_a_gpu(void **state) {
+    assert_member(*state, "No OpenCL-capable GPU was found\n", PASTED, "class", "no-device");
+    assert_member(*state, "Error: no suitable GPUs available\n", PASTED, "class", "no-device");
+    assert_member(*state, "Cannot get OpenCL device IDs: error -1\n", PASTED, "class", "no-device");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_compile_is_never_a_test_s_failure),
@@ -201,6 +234,10 @@ int main(void) {
         cmocka_unit_test(a_job_gives_a_finding_for_each_failing_program),
         cmocka_unit_test(bare_crashes_of_two_steps_are_two_failures),
         cmocka_unit_test(silent_failures_differ_by_their_exit_status),
+        cmocka_unit_test(a_summary_gives_each_failed_test_that_the_log_has_not_shown),
+        cmocka_unit_test(a_tool_s_name_may_stand_before_the_place_of_an_error),
+        cmocka_unit_test(the_translator_s_reason_may_follow_a_blank_line),
+        cmocka_unit_test(a_missing_device_may_be_called_a_gpu),
     };
     return cmocka_run_group_tests(tests, classifying_setup, classifying_teardown);
 }
