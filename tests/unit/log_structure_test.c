@@ -217,6 +217,42 @@ static void a_missing_device_may_be_called_a_gpu(void **state) {
     assert_member(*state, "Cannot get OpenCL device IDs: error -1\n", PASTED, "class", "no-device");
 }
 
+static void an_error_that_a_terminal_wrapped_keeps_its_signature(void **state) {
+    assert_member(*state,
+                  "a.cpp:4:9: error:\n      no member named 'get'\n      in 'event'\n"
+                  "      e.get();\n        ^\n",
+                  PASTED, "signature", "compile-error: no member named 'get' in 'event'");
+}
+
+static void a_stack_dump_may_have_lost_its_first_lines(void **state) {
+    assert_member(*state,
+                  "1.\t<eof> parser at end of file\n2.\tRunning pass 'Combine' on function '@k'\n",
+                  PASTED, "signature", "compiler-crash: crashed in pass Combine");
+    assert_member(*state, "Stack dump:\n0.\tProgram arguments: \"C:\\My Tools\\llc.exe\" k.ll\n",
+                  PASTED, "tool", "llc");
+}
+
+static void older_tools_words_are_known(void **state) {
+    assert_member(*state, "ld: duplicate symbol f(int) in a.o and b.o for architecture i386\n",
+                  PASTED, "signature", "link-duplicate: f(int)");
+    assert_member(*state, "ld: in a.o, archive has no table of contents\n", PASTED, "class",
+                  "link-error");
+    assert_member(*state, "error: 12: Invalid capability operand: 9\n", PASTED, "class",
+                  "device-tool-error");
+    assert_member(*state, "error: 404: no such page\n", PASTED, "class", "unknown");
+}
+
+static void a_run_may_fail_without_a_harness_s_usual_words(void **state) {
+    assert_member(*state, "[node:71] Signal: Aborted (6)\n", PASTED, "class", "test-crash");
+    assert_member(*state, "========= Fatal UVM GPU fault of type invalid pde\n", PASTED, "class",
+                  "device-error");
+    assert_member(*state, "*** 4) convert_int( float ) FAILED **\n", PASTED, "class",
+                  "test-failure");
+    assert_member(*state, "Error for size 2 found at 0x40: *0x1p+4 vs 0x1p+5\nTest FAILED\n",
+                  PASTED, "message", "Error for size 2 found at 0x40: *0x1p+4 vs 0x1p+5");
+    assert_member(*state, "Error 0.001 vs 0.01 allowed\n", PASTED, "class", "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_compile_is_never_a_test_s_failure),
@@ -238,6 +274,10 @@ int main(void) {
         cmocka_unit_test(a_tool_s_name_may_stand_before_the_place_of_an_error),
         cmocka_unit_test(the_translator_s_reason_may_follow_a_blank_line),
         cmocka_unit_test(a_missing_device_may_be_called_a_gpu),
+        cmocka_unit_test(an_error_that_a_terminal_wrapped_keeps_its_signature),
+        cmocka_unit_test(a_stack_dump_may_have_lost_its_first_lines),
+        cmocka_unit_test(older_tools_words_are_known),
+        cmocka_unit_test(a_run_may_fail_without_a_harness_s_usual_words),
     };
     return cmocka_run_group_tests(tests, classifying_setup, classifying_teardown);
 }
