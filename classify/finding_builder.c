@@ -104,7 +104,8 @@ static void set_signature(Finding *finding, const Class *class, Evidence *eviden
     size_t bare = whole.length;
     if (vague || is_in_a_helper(finding, evidence, matcher))
         add_place(&whole, evidence);
-    if (class->names_case && test_case)
+    bool says_little_of_a_run = vague && finding->stage == STAGE_RUN && !class->blames_machine;
+    if ((class->names_case || says_little_of_a_run) && test_case)
         text_printf(&whole, "%sin case %s", *key ? " " : "", test_case);
     finding->signature = signature_bounded(whole.bytes);
     finding->vague = vague && whole.length == bare;

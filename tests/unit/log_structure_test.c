@@ -11,6 +11,7 @@
     "##[group]logs/test_" name ".log\n" output "exit code: " #status "\n##[endgroup]\n"
 #define SUB_TEST(name, output, verdict) name "...\n" output name " " verdict "\n"
 #define REFUSED(call) "ERROR: " call " failed! (CL_INVALID_VALUE from /src/info.cpp:40)\n"
+#define NOT_BUILT "ERROR: clBuildProgram failed! (CL_BUILD_PROGRAM_FAILURE from a.cpp:40)\n"
 #define BUILD_LOG(lines)                                                                           \
     "terminate called after throwing an instance of 'sycl::exception'\n"                           \
     "  what():  The program was built for 1 devices\nBuild program log for 'GPU':\n" lines         \
@@ -243,6 +244,7 @@ static void older_tools_words_are_known(void **state) {
 }
 
 static void a_run_may_fail_without_a_harness_s_usual_words(void **state) {
+    assert_member(*state, "lane_count - failed\n", PASTED, "class", "test-failure");
     assert_member(*state, "[node:71] Signal: Aborted (6)\n", PASTED, "class", "test-crash");
     assert_member(*state, "========= Fatal UVM GPU fault of type invalid pde\n", PASTED, "class",
                   "device-error");
@@ -251,6 +253,43 @@ static void a_run_may_fail_without_a_harness_s_usual_words(void **state) {
     assert_member(*state, "Error for size 2 found at 0x40: *0x1p+4 vs 0x1p+5\nTest FAILED\n",
                   PASTED, "message", "Error for size 2 found at 0x40: *0x1p+4 vs 0x1p+5");
     assert_member(*state, "Error 0.001 vs 0.01 allowed\n", PASTED, "class", "");
+}
+
+static void a_logger_s_prefix_hides_no_error(void **state) {
+    assert_member(*state, "[10:00:00]\tnvcc fatal   : Unknown option 'x'\n", PASTED, "signature",
+                  "compile-error: Unknown option 'x'");
+    assert_member(*state, "10:00 INFO job stdout: a.cc:1:2: error: 'n' is private\n", PASTED,
+                  "signature", "compile-error: 'n' is private");
+    assert_member(*state, "wanted: \"see a.cc:1:2: error: 'n' is private\"\n", PASTED, "class", "");
+    assert_member(*state, "FAILED: ninja: unknown target 'usm'\n", PASTED, "class",
+                  "build-system-error");
+}
+
+static void a_kernel_that_does_not_build_is_no_fault_of_the_device(void **state) {
+    const char *log = SUB_TEST("add", NOT_BUILT, "FAILED") SUB_TEST("sub", NOT_BUILT, "FAILED");
+    assert_member(*state, log, TEST(.status = 1), "signature",
+                  "backend-error: clBuildProgram CL_BUILD_PROGRAM_FAILURE in case add | "
+                  "backend-error: clBuildProgram CL_BUILD_PROGRAM_FAILURE in case sub");
+    assert_member(*state, "Failed to build: : -11 (CL_BUILD_PROGRAM_FAILURE)\n", EDGE(.status = 1),
+                  "class", "device-tool-error");
+}
+
+static void a_warning_that_was_made_an_error_is_the_source_s(void **state) {
+    assert_member(*state,
+                  "a.c:1:1: error: stack frame size (9) exceeds limit (8) in 'f' "
+                  "[-Werror,-Wframe-larger-than]\n",
+                  PASTED, "class", "compile-error");
+    assert_member(*state, "a.c:1:1: error: stack frame size (9) exceeds limit (8) in 'f'\n", PASTED,
+                  "class", "backend-error");
+}
+
+static void frames_say_whose_assertion_failed_and_unknown_ones_say_nothing(void **state) {
+    assert_member(*state,
+                  "Assertion failed: (N), function f, file A.cpp, line 2.\n"
+                  "0  clang 0x000000010c550000 llvm::sys::PrintStackTrace(FILE*) + 46\n",
+                  PASTED, "signature", "compiler-crash: assertion (N)");
+    assert_member(*state, "Program received signal SIGSEGV\n#0  0x0000000000000000 in ?? ()\n",
+                  PASTED, "signature", "test-crash: SIGSEGV");
 }
 
 int main(void) {
@@ -278,6 +317,10 @@ int main(void) {
         cmocka_unit_test(a_stack_dump_may_have_lost_its_first_lines),
         cmocka_unit_test(older_tools_words_are_known),
         cmocka_unit_test(a_run_may_fail_without_a_harness_s_usual_words),
+        cmocka_unit_test(a_logger_s_prefix_hides_no_error),
+        cmocka_unit_test(a_kernel_that_does_not_build_is_no_fault_of_the_device),
+        cmocka_unit_test(a_warning_that_was_made_an_error_is_the_source_s),
+        cmocka_unit_test(frames_say_whose_assertion_failed_and_unknown_ones_say_nothing),
     };
     return cmocka_run_group_tests(tests, classifying_setup, classifying_teardown);
 }
