@@ -11,6 +11,7 @@
     "##[group]logs/test_" name ".log\n" output "exit code: " #status "\n##[endgroup]\n"
 #define SUB_TEST(name, output, verdict) name "...\n" output name " " verdict "\n"
 #define REFUSED(call) "ERROR: " call " failed! (CL_INVALID_VALUE from /src/info.cpp:40)\n"
+#define NOT_BUILT "ERROR: clBuildProgram failed! (CL_BUILD_PROGRAM_FAILURE from a.cpp:40)\n"
 #define BUILD_LOG(lines)                                                                           \
     "terminate called after throwing an instance of 'sycl::exception'\n"                           \
     "  what():  The program was built for 1 devices\nBuild program log for 'GPU':\n" lines         \
@@ -203,6 +204,113 @@ static void silent_failures_differ_by_their_exit_status(void **state) {
     }
 }
 
+static void a_summary_gives_each_failed_test_that_the_log_has_not_shown(void **state) {
+    const char *ctest =
+        "3/4 Test #3: io/test_read ...***Failed 0.1 sec\nFAIL: the file was short\n"
+        "25% tests passed, 3 tests failed out of 4\nThe following tests FAILED:\n"
+        "\t1 - test_usm (Failed)\n\t2 - spin (Timeout)\n\t3 - io/test_read (Failed)\n"
+        "Errors while running CTest\n";
+    assert_member(*state, ctest, PASTED, "categories", "io/test_read | usm | spin");
+    assert_member(*state, ctest, PASTED, "class", "test-failure | test-failure | timeout");
+    const char *lit = "Unsupported Tests (1):\n  S :: a.cpp\n\nTimed Out Tests (1):\n  S :: b.cpp\n"
+                      "\nExpectedly Failed Tests (1):\n  S :: c.cpp\n\n"
+                      "Failed Tests (2):\n  S :: d.cpp\n  S :: x/e.cpp\n";
+    assert_member(*state, lit, PASTED, "categories", "b.cpp | d.cpp | x/e.cpp");
+    assert_member(*state, lit, PASTED, "class", "timeout | test-failure | test-failure");
+}
+
+static void a_tool_s_name_may_stand_before_the_place_of_an_error(void **state) {
+    assert_member(*state, "llc: error: llc: k.ll:3:7: error: expected type\n", PASTED, "signature",
+                  "compile-error: expected type");
+}
+
+static void the_translator_s_reason_may_follow_a_blank_line(void **state) {
+    assert_member(*state, "InvalidFunctionCall: Unexpected llvm intrinsic:\n\n llvm.ctpop.i32\n",
+                  PASTED, "signature",
+                  "device-tool-error: InvalidFunctionCall: Unexpected llvm intrinsic: "
+                  "llvm.ctpop.i32");
+}
+
+static void a_missing_device_may_be_called_a_gpu(void **state) {
+    assert_member(*state, "No OpenCL-capable GPU was found\n", PASTED, "class", "no-device");
+    assert_member(*state, "Error: no suitable GPUs available\n", PASTED, "class", "no-device");
+    assert_member(*state, "Cannot get OpenCL device IDs: error -1\n", PASTED, "class", "no-device");
+}
+
+static void an_error_that_a_terminal_wrapped_keeps_its_signature(void **state) {
+    assert_member(*state,
+                  "a.cpp:4:9: error:\n      no member named 'get'\n      in 'event'\n"
+                  "      e.get();\n        ^\n",
+                  PASTED, "signature", "compile-error: no member named 'get' in 'event'");
+}
+
+static void a_stack_dump_may_have_lost_its_first_lines(void **state) {
+    assert_member(*state,
+                  "1.\t<eof> parser at end of file\n2.\tRunning pass 'Combine' on function '@k'\n",
+                  PASTED, "signature", "compiler-crash: crashed in pass Combine");
+    assert_member(*state, "Stack dump:\n0.\tProgram arguments: \"C:\\My Tools\\llc.exe\" k.ll\n",
+                  PASTED, "tool", "llc");
+}
+
+static void older_tools_words_are_known(void **state) {
+    assert_member(*state, "ld: duplicate symbol f(int) in a.o and b.o for architecture i386\n",
+                  PASTED, "signature", "link-duplicate: f(int)");
+    assert_member(*state, "ld: in a.o, archive has no table of contents\n", PASTED, "class",
+                  "link-error");
+    assert_member(*state, "error: 12: Invalid capability operand: 9\n", PASTED, "class",
+                  "device-tool-error");
+    assert_member(*state, "error: 404: no such page\n", PASTED, "class", "unknown");
+}
+
+static void a_run_may_fail_without_a_harness_s_usual_words(void **state) {
+    assert_member(*state, "lane_count - failed\n", PASTED, "class", "test-failure");
+    assert_member(*state, "[node:71] Signal: Aborted (6)\n", PASTED, "class", "test-crash");
+    assert_member(*state, "========= Fatal UVM GPU fault of type invalid pde\n", PASTED, "class",
+                  "device-error");
+    assert_member(*state, "*** 4) convert_int( float ) FAILED **\n", PASTED, "class",
+                  "test-failure");
+    assert_member(*state, "Error for size 2 found at 0x40: *0x1p+4 vs 0x1p+5\nTest FAILED\n",
+                  PASTED, "message", "Error for size 2 found at 0x40: *0x1p+4 vs 0x1p+5");
+    assert_member(*state, "Error 0.001 vs 0.01 allowed\n", PASTED, "class", "");
+}
+
+static void a_logger_s_prefix_hides_no_error(void **state) {
+    assert_member(*state, "[10:00:00]\tnvcc fatal   : Unknown option 'x'\n", PASTED, "signature",
+                  "compile-error: Unknown option 'x'");
+    assert_member(*state, "10:00 INFO job stdout: a.cc:1:2: error: 'n' is private\n", PASTED,
+                  "signature", "compile-error: 'n' is private");
+    assert_member(*state, "wanted: \"see a.cc:1:2: error: 'n' is private\"\n", PASTED, "class", "");
+    assert_member(*state, "FAILED: ninja: unknown target 'usm'\n", PASTED, "class",
+                  "build-system-error");
+}
+
+static void a_kernel_that_does_not_build_is_no_fault_of_the_device(void **state) {
+    const char *log = SUB_TEST("add", NOT_BUILT, "FAILED") SUB_TEST("sub", NOT_BUILT, "FAILED");
+    assert_member(*state, log, TEST(.status = 1), "signature",
+                  "backend-error: clBuildProgram CL_BUILD_PROGRAM_FAILURE in case add | "
+                  "backend-error: clBuildProgram CL_BUILD_PROGRAM_FAILURE in case sub");
+    assert_member(*state, "Failed to build: : -11 (CL_BUILD_PROGRAM_FAILURE)\n", EDGE(.status = 1),
+                  "class", "device-tool-error");
+}
+
+static void a_warning_that_was_made_an_error_is_the_source_s(void **state) {
+    assert_member(*state,
+                  "a.c:1:1: error: stack frame size (9) exceeds limit (8) in 'f' "
+                  "[-Werror,-Wframe-larger-than]\n",
+                  PASTED, "class", "compile-error");
+    assert_member(*state, "a.c:1:1: error: stack frame size (9) exceeds limit (8) in 'f'\n", PASTED,
+                  "class", "backend-error");
+}
+
+static void frames_say_whose_assertion_failed_and_unknown_ones_say_nothing(void **state) {
+    assert_member(*state,
+                  "Assertion failed: (N), function f, file A.cpp, line 2.\n"
+                  "0  clang 0x000000010c550000 llvm::sys::PrintStackTrace(FILE*) + 46\n",
+                  PASTED, "signature", "compiler-crash: assertion (N)");
+    assert_member(*state, "Program received signal SIGSEGV\n#0  0x0000000000000000 in ?? ()\n",
+                  PASTED, "signature", "test-crash: SIGSEGV");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_compile_is_never_a_test_s_failure),
@@ -221,6 +329,18 @@ int main(void) {
         cmocka_unit_test(a_job_gives_a_finding_for_each_failing_program),
         cmocka_unit_test(bare_crashes_of_two_steps_are_two_failures),
         cmocka_unit_test(silent_failures_differ_by_their_exit_status),
+        cmocka_unit_test(a_summary_gives_each_failed_test_that_the_log_has_not_shown),
+        cmocka_unit_test(a_tool_s_name_may_stand_before_the_place_of_an_error),
+        cmocka_unit_test(the_translator_s_reason_may_follow_a_blank_line),
+        cmocka_unit_test(a_missing_device_may_be_called_a_gpu),
+        cmocka_unit_test(an_error_that_a_terminal_wrapped_keeps_its_signature),
+        cmocka_unit_test(a_stack_dump_may_have_lost_its_first_lines),
+        cmocka_unit_test(older_tools_words_are_known),
+        cmocka_unit_test(a_run_may_fail_without_a_harness_s_usual_words),
+        cmocka_unit_test(a_logger_s_prefix_hides_no_error),
+        cmocka_unit_test(a_kernel_that_does_not_build_is_no_fault_of_the_device),
+        cmocka_unit_test(a_warning_that_was_made_an_error_is_the_source_s),
+        cmocka_unit_test(frames_say_whose_assertion_failed_and_unknown_ones_say_nothing),
     };
     return cmocka_run_group_tests(tests, classifying_setup, classifying_teardown);
 }
