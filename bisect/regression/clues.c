@@ -129,12 +129,37 @@ static char *with_forward_slashes(const char *text) {
     return text_take(&turned);
 }
 
+/* A file and the "line 12" that follows it become one word, as a compiler would write them. */
+static StrList words_of_log(const char *text) {
+    StrList pieces = {0}, words = {0};
+    char *turned = with_forward_slashes(text);
+    strlist_add_split(&pieces, turned, " \t\n()'\"`,");
+    for (size_t i = 0; i < pieces.count; i++) {
+        bool has_line = i + 2 < pieces.count && str_equal(pieces.items[i + 1], "line") &&
+                        isdigit((unsigned char)*pieces.items[i + 2]);
+        strlist_take(&words, has_line ? str_format("%s:%s", pieces.items[i], pieces.items[i + 2])
+                                      : str_dup(pieces.items[i]));
+    }
+    free(turned);
+    strlist_free(&pieces);
+    return words;
+}
+
+/* A project's own assertion macro has no rule that gives its place, so the message is read. */
+static char *place_of_failure(const Finding *finding) {
+    const char *found = finding->location;
+    StrList words = words_of_log(finding->message);
+    vec_each_pointer (word, &words)
+        if (!found && strchr(word, ':') && is_place(word))
+            found = word;
+    char *place = with_forward_slashes(found);
+    strlist_free(&words);
+    return place;
+}
+
 /* Notes, includes and frames give further places. */
 static void add_places_in(Clues *clues, const char *text) {
-    StrList words = {0};
-    char *turned = with_forward_slashes(text);
-    strlist_add_split(&words, turned, " \t\n()'\"`,");
-    free(turned);
+    StrList words = words_of_log(text);
     size_t added = 0;
     vec_each_pointer (word, &words)
         if (is_place(word) && added++ < MOST_PLACES)
@@ -232,7 +257,7 @@ Clues clues_of(const Finding *finding) {
     add_function(&clues, finding->demangled, STRONG, "the symbol");
     add(&clues, CLUE_NAME, finding->symbol, STRONG, "the symbol");
     add(&clues, CLUE_TOPIC, finding->pass, STRONG, "the pass");
-    char *location = with_forward_slashes(finding->location);
+    char *location = place_of_failure(finding);
     add_line(&clues, location);
     add_place(&clues, location, FAIR, "the file in which it failed");
     free(location);

@@ -60,6 +60,18 @@ class Suspects(Case):
         self.assertRegex(" ".join(first["reasons"]), r"It adds int n = lanes \+ 1;")
         self.assertRegex(" ".join(first["reasons"]), "beside src/a.c:31")
 
+    def test_a_place_that_only_the_message_gives_is_where_it_failed(self):
+        lines = [f"int v{number};\n" for number in range(40)]
+        changes = {0: {"src/a.c": "".join(lines)}}
+        for at, line in [(2, 20), (4, 35)]:
+            lines[line] = "long a;\n"
+            changes[at] = {"src/a.c": "".join(lines)}
+        ids = self.line(6, changes)
+        for message in ["Assertion failure in a.c line 21", "ERROR: Assert `x' failed in ./src/a.c:21."]:
+            with self.subTest(message):
+                self.write("job.log", message + "\n")
+                self.assertEqual([each["commit"] for each in self.ranked(ids)["suspects"]], [ids[2], ids[4]])
+
     def test_a_generated_name_s_words_and_the_build_s_files_are_clues(self):
         ids = self.line(12, {7: {"CMakeLists.txt": "x"}}, {3: "Add SPV_ARM_tensors"})
         self.write("link.log", "ld.lld: error: undefined symbol: OP_TENSOR_LOAD\n")
