@@ -31,7 +31,7 @@ static void list_probe(Hunt *hunt, const Record *record) {
                             .seconds = record->verdict.seconds,
                             .reused = record->reused,
                             .candidate = str_dup(str_or(details->at, "")),
-                            .note = str_dup(details->note),
+                            .note = record_note(hunt, record),
                             .placed = record->candidate != NO_CANDIDATE};
     if (probe->placed)
         probe->position = record->candidate;
@@ -82,6 +82,9 @@ static void run_hunt(Task *task, Hunt *hunt) {
                                     &hunt->first_by_signature);
         (hunt->settings->crossed ? crossed_findings : answer_findings)(task, hunt);
     }
+    vec_each_pointer (finding, &hunt->result->findings)
+        for (size_t slot = 0; slot < hunt->slots; slot++)
+            workspaces_name_users_files(&hunt->workspaces, slot, finding);
     return_to_failing_end(hunt);
     if (hunt->settings->toolchain_build || hunt->settings->toolchain_fetch)
         toolchain_cache_trim(&hunt->workspaces.cache, hunt->run->error);

@@ -69,6 +69,8 @@ const Observation *record_observation(const Record *record, const TrackedFailure
 Outcome record_outcome(const Record *record, const TrackedFailure *tracked);
 /* FAIL if any tracked failure shows, else UNKNOWN if any may be hidden by another. */
 Outcome record_summary(const Hunt *hunt, const Record *record);
+/* What has to be said beside the summary, or NULL. */
+char *record_note(const Hunt *hunt, const Record *record);
 /* Copies the verdict. The record stays where it is until the next is added. */
 const Record *hunt_add_record(Hunt *hunt, size_t candidate, const char *stage,
                               const Verdict *verdict, bool reused);

@@ -99,7 +99,7 @@ Verdict probe_request(Task *task, Hunt *hunt, const ProbeRequest *request, size_
 void announce_probe(const Hunt *hunt, const Record *record, const char *more) {
     Outcome outcome = record_summary(hunt, record);
     const ProbeDetails *details = details_of(&record->verdict);
-    const char *note = details->note;
+    char *note = record_note(hunt, record);
     bool reverted = str_equal(record->stage, "revert");
     progress_note(hunt->run->progress, "%.*s%s %s%s%s (%s)%s",
                   hunt->candidates->range ? SHORT_ID_LENGTH : INT16_MAX, str_or(details->at, ""),
@@ -112,6 +112,7 @@ void announce_probe(const Hunt *hunt, const Record *record, const char *more) {
                   note ? ": " : "", note ? note : "",
                   record->reused ? "from the journal" : duration_show(record->verdict.seconds).text,
                   more);
+    free(note);
 }
 
 static bool propose(void *self, Question *question) {

@@ -34,6 +34,18 @@ Outcome record_summary(const Hunt *hunt, const Record *record) {
     return !tried ? record->verdict.outcome : hidden ? OUTCOME_UNKNOWN : OUTCOME_PASS;
 }
 
+/* A probe tries only the failures that can learn from it, so its pass says nothing of the rest. */
+char *record_note(const Hunt *hunt, const Record *record) {
+    const char *note = details_of(&record->verdict)->note;
+    size_t tried = 0;
+    vec_each_pointer (tracked, &hunt->numbered)
+        tried += record_outcome(record, tracked) != OUTCOME_CANCELLED;
+    if (note || !tried || tried == hunt->numbered.count ||
+        record_summary(hunt, record) != OUTCOME_PASS)
+        return str_dup(note);
+    return str_format("tried for %zu of %zu failures", tried, hunt->numbered.count);
+}
+
 const Record *hunt_add_record(Hunt *hunt, size_t candidate, const char *stage,
                               const Verdict *verdict, bool reused) {
     Verdict copy = verdict_copy(verdict);

@@ -151,6 +151,18 @@ static char *checkout_path(const Workspaces *workspaces, Workspace workspace) {
     return workspace_path(workspaces, workspace, "checkout");
 }
 
+void workspaces_name_users_files(const Workspaces *workspaces, size_t slot, Finding *finding) {
+    const Repo *repo = workspaces->candidates->repo;
+    if (!repo)
+        return;
+    char *checkout = checkout_path(workspaces, (Workspace){.slot = slot, .is_failing_end = true});
+    char **texts[] = {&finding->location, &finding->message, &finding->excerpt};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (*texts[i])
+            str_set(texts[i], str_replace(*texts[i], checkout, repo->top));
+    free(checkout);
+}
+
 static char *point_id(const Point *point) {
     return str_format("%s %s %s", commit_name(&point->commit).text,
                       commit_name(&point->reverted).text, str_or(point->prefix, ""));

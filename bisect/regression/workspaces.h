@@ -68,6 +68,9 @@ bool workspace_write_files(Workspaces *workspaces, const Point *point, bool clea
 /* Checks the point out in a workspace, and builds nothing. */
 bool workspaces_check_out(Workspaces *workspaces, Workspace workspace, const Point *point,
                           Setup *setup);
+/* Makes the finding name the user's files, where it names their copies in the failing end's
+ * checkout or in that of a slot. */
+void workspaces_name_users_files(const Workspaces *workspaces, size_t slot, Finding *finding);
 /* Keeps a commit's toolchain out of the reach of the cap, for the rest of the run. */
 void workspaces_keep_toolchain(Workspaces *workspaces, const Point *point);
 /* How many compilers can be built at once. */

@@ -106,6 +106,19 @@ class Suites(Case):
         self.assertEqual(culprits(self.result("commits", f"{ids[0]}..HEAD", *self.suite.words("--run"), status=0)),
                          [ids[2]])
 
+    def test_the_answer_names_the_users_file_and_not_its_private_copy(self):
+        ids = [self.history.commit(files) for files in ({}, {"tests/image/basic.c": "int a = b;\n"})]
+        finding, = self.result("commits", f"{ids[0]}..HEAD", *self.suite.words(), status=0)["findings"]
+        place = f"{self.history.folder}/tests/image/basic.c:1:9"
+        self.assertEqual((finding["location"], finding["message"][:len(place)]), (place, place))
+
+    def test_a_pass_for_one_failure_is_not_shown_as_a_pass_for_both(self):
+        changes = [{}, {"tests/event/basic.c": "int a = b;\n"}, {}, {"tests/image/basic.c": "int c = d;\n"}]
+        ids = [self.history.commit(files) for files in changes]
+        probes = self.result("commits", f"{ids[0]}..HEAD", *self.suite.words("-j1"), status=0)["probes"]
+        self.assertEqual({each["note"] for each in probes if (each["candidate"], each["outcome"]) == (ids[2], "pass")},
+                         {"tried for 1 of 2 failures"})
+
     def test_a_failure_that_is_measured_as_flaky_is_searched_as_flaky(self):
         body = (f'FILE *f = fopen("{self.folder}/runs", "a"); long n = ftell(f); fputc(46, f); fclose(f);'
                 "if (n % 2 == 0) abort();")
