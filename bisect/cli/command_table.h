@@ -23,12 +23,12 @@ typedef enum {
 
 typedef struct {
     CommandId id;
+    bool gates; /* its operand is the exclude file, and it runs the tests unasked */
     const char *name, *synopsis, *summary;
     size_t least_operands, most_operands;
     const char *operand_advice; /* shown when there are too few or too many */
     const char *statuses;       /* its own exit statuses */
     const char *examples;       /* shell lines */
-    bool gates;                 /* its operand is the exclude file, and it runs the tests unasked */
 } CommandSpec;
 
 extern const CommandSpec COMMAND_TABLE[COMMAND_COUNT];

@@ -60,7 +60,9 @@ static void add_probe(Section *section, const ProbeSummary *probe, const Detail 
         strlist_add(&row->items, "known");
     else
         add_cost(&row->items, probe->seconds, true);
-    strlist_add(&row->items, str_or(probe->subject, ""));
+    const char *subject = str_or(probe->subject, "");
+    strlist_take(&row->items,
+                 probe->note ? str_format("%s (%s)", subject, probe->note) : str_dup(subject));
     section_clip(section, detail->longest);
 }
 

@@ -151,20 +151,19 @@ struct Result {
     size_t format;
     char *version, *command;
     ResultStatus status;
+    bool verified, lint;
+    bool cases_listed, marks_listed; /* they were looked for, so JSON shows even an empty list */
     char *reason;
     StrList exclude;
-    bool verified;
     Findings findings;
     CaseResults cases;
-    bool cases_listed; /* they were looked for, so JSON shows even an empty list */
     /* Cases that the expectations list, as CATEGORY/NAME. */
     StrList passing_again, not_started;
     VEC(CaseFilter *) filters;
     StrList only; /* the categories of --only, and so all that `verified` speaks for */
     Minimality minimal;
-    double confidence; /* 0 unless passes may be luck */
     OptionalFlag ran;
-    bool lint;
+    double confidence; /* 0 unless passes may be luck */
     SuiteDescription *suite;
     Invocation *invocation;
     char *configuration;
@@ -178,7 +177,6 @@ struct Result {
     Baseline *baseline;
     LitVariables *lit;
     VEC(LitMark *) marks;
-    bool marks_listed; /* they were looked for, so JSON shows even an empty list */
     StrList notes;
     VEC(NextCommand *) next;
     double seconds;

@@ -17,7 +17,8 @@ def cases(folder):
     plain = measure([program], folder, 1)
     deeds.update({name: "crashes" for name in list(deeds)[2501::COUNT // 20]})
     planned_cases.write_plan(program, deeds)
-    ours = measure([PROGRAM, "exclude", "filter", "--expectations", "known", "--binaries", "bin", "--json", "-"], folder, 0)
+    ours = measure([PROGRAM, "exclude", "filter", "--expectations", "known", "--binaries", "bin", "--json", "-"],
+                   folder, 0)
     assert len(json.loads(ours.output)["cases"]) == COUNT // 100 + 20
     table("Many cases", ["cases", "plain run, s", "exclude, s", "ratio", "memory"],
           [[COUNT, plain.seconds, ours.seconds, ours.seconds / plain.seconds, f"{ours.own_megabytes:.0f} MB"]])

@@ -39,8 +39,8 @@ struct Planned : testing::Test {
 };
 static void add(const std::string &name, const std::string &deed) {
     size_t dot = name.find('.');
-    testing::RegisterTest(name.substr(0, dot).c_str(), name.substr(dot + 1).c_str(), nullptr, nullptr, __FILE__, __LINE__,
-                          [=]() -> Planned * { return new Planned(name, deed); });
+    testing::RegisterTest(name.substr(0, dot).c_str(), name.substr(dot + 1).c_str(), nullptr, nullptr,
+                          __FILE__, __LINE__, [=]() -> Planned * { return new Planned(name, deed); });
 }
 int main(int count, char **words) {
     testing::InitGoogleTest(&count, words);

@@ -58,7 +58,8 @@ class EitherFramework:
         self.assertEqual((result["exclude"], self.lines()), ([], ["usm/U.a,Crash", "usm/U.c,Timeout", "usm/U.d,Fail"]))
 
         self.plan(**deeds)
-        subprocess.run(f"{self.program} {result['filters'][0]['arguments']}", shell=True, check=True, capture_output=True)
+        subprocess.run(f"{self.program} {result['filters'][0]['arguments']}", shell=True, check=True,
+                       capture_output=True)
         self.assertEqual(sorted(self.ran()), ["U.b", "U.e"])
 
         self.plan(**{**deeds, "d": "passes"})
@@ -91,8 +92,8 @@ class GoogleTest(EitherFramework, Listing):
     def test_the_file_reads_alike_however_it_was_saved(self):
         self.plan(a="fails", b="fails", c="passes")
         self.write("filter", "")
-        for text in ("usm/U.a,Fail\nusm/U.b,Fail\n", "\ufeffusm/U.a,FAIL\r\n\r\n usm/U.b , fail ", "usm/U.*,Fail # why, oh why\n",
-                     '"usm/U.a","Fail"\n"usm/U.b",Fail,,\n'):
+        for text in ("usm/U.a,Fail\nusm/U.b,Fail\n", "\ufeffusm/U.a,FAIL\r\n\r\n usm/U.b , fail ",
+                     "usm/U.*,Fail # why, oh why\n", '"usm/U.a","Fail"\n"usm/U.b",Fail,,\n'):
             path = self.write("known", text)
             self.run_with_lists("gate", status=0)
             self.run_with_lists("exclude", "--check", status=0)
@@ -102,7 +103,8 @@ class GoogleTest(EitherFramework, Listing):
 
     def test_people_s_lines_hold(self):
         self.plan(a="passes", b="passes", c="hangs", d="passes")
-        self.write("known", "# Flaky on Tuesdays\nusm/U.a,Fail\n\nusm/U.b,Flake\n# ctsbisect: keep\nusm/U.c,Fail\n\nusm/U.d,Fail\n")
+        self.write("known", "# Flaky on Tuesdays\nusm/U.a,Fail\n\nusm/U.b,Flake\n"
+                            "# ctsbisect: keep\nusm/U.c,Fail\n\nusm/U.d,Fail\n")
         self.run_with_lists("exclude", status=0)
         self.assertEqual(self.lines(), ["usm/U.a,Fail", "usm/U.b,Flake", "usm/U.c,Fail"])
 
@@ -138,7 +140,8 @@ class TestList(Listing):
         for name in ("basic", "images"):
             self.write(f"bin/{name}/test_{name}", HARNESS, executable=True)
         self.write("bin/images/test_images.bad", "copy")
-        self.write("list.csv", "\ufeff# Runs\r\nBasic,basic/test_basic\r\nImages,images/test_images\r\nBig,images/test_images big,,\r\n")
+        self.write("list.csv", "\ufeff# Runs\r\nBasic,basic/test_basic\r\nImages,images/test_images\r\n"
+                               "Big,images/test_images big,,\r\n")
         self.run_with_lists("exclude", "--test-list", "list.csv", status=0)
         self.assertEqual(self.lines(), ["images/big/copy,Fail"])
         self.run_with_lists("gate", "--test-list", "list.csv", status=0)

@@ -158,7 +158,8 @@ class Editing(FileCase):
                      "# ctsbisect: compile-error (compile): old"]
             generator.shuffle(lines)
             before, failing = "\n".join(lines) + "\n", generator.sample(NAMES, 3)
-            result = result_of([finding(name, stage=generator.choice(["compile", "run"])) for name in failing], ran=True)
+            result = result_of([finding(name, stage=generator.choice(["compile", "run"])) for name in failing],
+                               ran=True)
             after = self.edit(before, result)
             self.assertEqual(owners(after), {name: owners(before).get(name, ()) for name in failing}, (before, after))
             self.assertEqual([line for line in lines if "://" in line and line not in after + self.notes], [])
@@ -175,8 +176,8 @@ class Editing(FileCase):
         self.assertEqual(self.edit("# ctsbisect keeps this short\nusm\n", result_of([], ran=True)), "")
 
     def test_a_file_in_another_format_is_refused_but_stale_names_are_not(self):
-        for text in ("ALL:\n  copy: ''\n", "- usm\n- queue\n", '[\n  "usm"\n]\n', "<skip>usm</skip>\n", "[skip]\nusm = 1\n",
-                     "usm/adds,Fail\n", "This is not a list at all.\n"):
+        for text in ("ALL:\n  copy: ''\n", "- usm\n- queue\n", '[\n  "usm"\n]\n', "<skip>usm</skip>\n",
+                     "[skip]\nusm = 1\n", "usm/adds,Fail\n", "This is not a list at all.\n"):
             self.write("result.json", json.dumps(result_of([finding("usm")])))
             self.write("filter", text)
             self.assertIn("another format", self.refused("exclude", "filter", "--from", "result.json"), text)
@@ -214,7 +215,8 @@ class Editing(FileCase):
                              (alone, result_of([], names=["queue"])),
                              ("# bug 412\nusm\n", result_of([])),
                              ("# FLAKY\nusm\n", result_of([], ran=True)),
-                             ("usm\n", result_of([], untried=["queue"], suite={"kind": "cmake", "combined": "test_all"})),
+                             ("usm\n", result_of([], untried=["queue"],
+                                                 suite={"kind": "cmake", "combined": "test_all"})),
                              ("usm\n", result_of([], ran=True, cases=[skipped])),
                              (in_case.format("adds"), result_of([], ran=True, cases=[skipped])),
                              (on_hip, result_of([], configuration="cuda"))):
