@@ -83,18 +83,42 @@ static void conclude(Inquiry *inquiry, const Result *hunted, Blame owner) {
     }
 }
 
+/* A program that does not build keeps its discovered tests in a used build folder, but has none in
+ * a clean one. So a build failure that did not show in its category may show in another. */
+static bool may_show_elsewhere(const Inquiry *inquiry, const Result *hunted) {
+    const Finding *finding = inquiry->finding;
+    return hunted && !inquiry->surveys && !inquiry->postponed && finding->target &&
+           finding->stage != STAGE_RUN && !inquiry_answer(inquiry, hunted);
+}
+
+/* Returns the inquiries that are left for a hunt that starts with a survey. */
+static Inquiries hunt_once(Task *task, const Run *run, const Inquiries *inquiries, HuntRequest hunt,
+                           Blame owner) {
+    Inquiries left = {0};
+    Result *hunted = inquiries_hunt(task, run, inquiries, hunt);
+    vec_each_pointer (inquiry, inquiries) {
+        inquiry->surveys = may_show_elsewhere(inquiry, hunted);
+        if (inquiry->surveys)
+            vec_push(&left, inquiry);
+        else
+            conclude(inquiry, hunted, owner);
+    }
+    if (hunted)
+        pass_on_next_commands(hunted, inquiries->items[0]->request->result);
+    result_free(hunted);
+    return left;
+}
+
 static void hunt_range(Task *task, const Run *run, const Inquiries *inquiries, HuntRequest hunt,
                        char *range, Blame owner) {
     StrList operands = {0};
     strlist_take(&operands, range);
     hunt.operands = &operands;
     hunt.searched = SEARCHED_COMMITS;
-    Result *hunted = inquiries_hunt(task, run, inquiries, hunt);
-    vec_each_pointer (inquiry, inquiries)
-        conclude(inquiry, hunted, owner);
-    if (hunted)
-        pass_on_next_commands(hunted, inquiries->items[0]->request->result);
-    result_free(hunted);
+    Inquiries left = hunt_once(task, run, inquiries, hunt, owner);
+    Inquiries none = left.count ? hunt_once(task, run, &left, hunt, owner) : (Inquiries){0};
+    vec_free(&none);
+    vec_free(&left);
     strlist_free(&operands);
 }
 

@@ -32,6 +32,15 @@ void inquiry_note(const Inquiry *inquiry, const char *format, ...) {
     strlist_add_once(&inquiry->stored->explanation->notes, note);
 }
 
+/* A hunt builds just the target of a finding that has a script. Without one, it surveys the
+ * finding's categories, or the whole suite if they do not exist. */
+static Finding *finding_to_hunt(const Inquiry *inquiry) {
+    Finding *finding = finding_copy(inquiry->finding);
+    if (inquiry->surveys)
+        str_set(&finding->reproduce, NULL);
+    return finding;
+}
+
 Result *inquiries_hunt(Task *task, const Run *run, const Inquiries *inquiries, HuntRequest hunt) {
     Error error = {0};
     Run own = run_for(run, inquiries->items[0]->request, &error);
@@ -40,7 +49,7 @@ Result *inquiries_hunt(Task *task, const Run *run, const Inquiries *inquiries, H
     own.settings = &settings;
     Findings findings = {0};
     vec_each_pointer (inquiry, inquiries)
-        vec_push(&findings, finding_copy(inquiry->finding));
+        vec_push(&findings, finding_to_hunt(inquiry));
     hunt.findings = &findings;
     hunt.answers_each_site = true;
     Result *hunted = task_cancelled(task) ? NULL : hunt_regressions(task, &own, &hunt);
@@ -56,12 +65,18 @@ Result *inquiries_hunt(Task *task, const Run *run, const Inquiries *inquiries, H
     return hunted;
 }
 
+/* A build step is the same step under whatever category the hunt met it. */
+static bool is_at_same_place(const Finding *asked, const Finding *found) {
+    return !asked->categories.count ||
+           strlist_has(&found->categories, asked->categories.items[0]) ||
+           (asked->stage != STAGE_RUN && asked->target && str_equal(asked->target, found->target));
+}
+
 const Finding *inquiry_answer(const Inquiry *inquiry, const Result *hunted) {
-    const StrList *names = &inquiry->finding->categories;
     if (hunted)
         vec_each_pointer (finding, &hunted->findings)
             if (str_equal(finding->signature, inquiry->finding->signature) &&
-                (!names->count || strlist_has(&finding->categories, names->items[0])))
+                is_at_same_place(inquiry->finding, finding))
                 return finding;
     return NULL;
 }

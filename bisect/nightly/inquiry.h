@@ -24,6 +24,7 @@ typedef struct {
     bool added;       /* it never passed, and `last_good` is a run that did not list its category */
     bool unconfirmed; /* a hunt could not make it show again */
     bool postponed;   /* tonight could not finish it, and another night may */
+    bool surveys;     /* its hunt starts with a survey, since its own step did not fail again */
 } Inquiry;
 
 /* The members of one list have the same request, last good run and first run. */
