@@ -16,6 +16,8 @@ static const Field FAILURE_FIELDS[] = {
     {FIELD(OverviewFailure, failures, COUNT)},
     {FIELD(OverviewFailure, runs, COUNT)},
     {FIELD(OverviewFailure, recent, TEXT)},
+    {FIELD(OverviewFailure, also_fails, TEXTS)},
+    {FIELD(OverviewFailure, folded, FLAG)},
 };
 static const StructType FAILURE_TYPE = STRUCT_TYPE(OverviewFailure, FAILURE_FIELDS);
 
@@ -108,7 +110,7 @@ static OverviewFailure *describe_failure(const Series *series, const StoredFailu
                                  shown_run(series, stretch->last_seen),
                                  stretch->failures,
                                  stretch->runs,
-                                 recent_letters(series, timeline)};
+                                 .recent = recent_letters(series, timeline)};
     strlist_add_all(&failure->finding.categories, &stored->categories);
     strlist_add_all(&failure->finding.cases, &stored->cases);
     if (stretch->flaky && stretch->failures < stretch->runs)
@@ -154,6 +156,33 @@ static int by_urgency(const void *left, const void *right) {
     return order ? order : strcmp(first_of(&a->finding.cases), first_of(&b->finding.cases));
 }
 
+/* Of all that a report says of a failure, but for its category. */
+static Digest story_of(const OverviewFailure *failure) {
+    const Finding *finding = &failure->finding;
+    Digester digester = {0};
+    DIGEST_ADD(&digester, key_text(finding->signature), key_text(finding->message),
+               key_number(failure->standing), key_text(failure->recent),
+               key_text(finding->first_seen->date), key_text(finding->regression.commit));
+    return digester_finish(&digester);
+}
+
+static void fold_build_failures(Overview *overview, size_t first) {
+    Map stories = {0};
+    for (size_t i = first; i < overview->findings.count; i++) {
+        OverviewFailure *failure = overview->findings.items[i];
+        if (failure->finding.stage == STAGE_RUN || failure->finding.categories.count != 1)
+            continue;
+        Digest story = story_of(failure);
+        OverviewFailure *shown = map_get(&stories, story.hex);
+        failure->folded = shown != NULL;
+        if (shown)
+            strlist_add_all(&shown->also_fails, &failure->finding.categories);
+        else
+            map_put(&stories, story.hex, failure);
+    }
+    map_free(&stories, NULL);
+}
+
 static void add_failures(Overview *overview, const Series *series, double confidence) {
     size_t first = overview->findings.count;
     Map named = cases_of_findings(series);
@@ -169,6 +198,7 @@ static void add_failures(Overview *overview, const Series *series, double confid
     if (overview->findings.count > first)
         qsort(overview->findings.items + first, overview->findings.count - first,
               sizeof(OverviewFailure *), by_urgency);
+    fold_build_failures(overview, first);
     map_free(&named, NULL);
 }
 

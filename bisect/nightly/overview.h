@@ -27,6 +27,10 @@ typedef struct {
     PastRun *last_seen;
     size_t failures, runs;
     char *recent;
+    /* One broken build step can fail many categories. The text and the page show the first of those
+     * failures, with the categories of the others, which are folded. */
+    StrList also_fails;
+    bool folded;
 } OverviewFailure;
 
 typedef struct {

@@ -30,6 +30,7 @@ typedef struct {
     size_t number;
     VEC(Night) nights;
     VEC(const OverviewFailure *) failures; /* those that are shown */
+    size_t rows[STANDING_COUNT];           /* how many there would be without a limit */
 } Sheet;
 
 static void put_dates(const Sheet *sheet) {
@@ -47,12 +48,22 @@ static void put_dates(const Sheet *sheet) {
     text_add(sheet->out, "</tr>\n");
 }
 
+static bool is_marked(const Night *night, bool of_compiler) {
+    return of_compiler ? night->compiler_changed : night->driver_changed;
+}
+
+/* A row with no mark is left out, or its label would read as a statement. */
 static void put_marks(const Sheet *sheet, bool of_compiler) {
+    bool marked = false;
+    vec_each (night, &sheet->nights)
+        marked |= is_marked(night, of_compiler);
+    if (!marked)
+        return;
     const char *what = of_compiler ? "compiler" : "driver";
     markup_printf(sheet->out, "<tr class=\"%s\"><th scope=\"row\">%s changed</th>", what, what);
     vec_each (night, &sheet->nights) {
         char *title = strlist_join(&night->changes, " ");
-        if (of_compiler ? night->compiler_changed : night->driver_changed)
+        if (is_marked(night, of_compiler))
             markup_printf(sheet->out, "<td title=\"%s\">&#9660;</td>", title);
         else
             text_add(sheet->out, "<td></td>");
@@ -108,9 +119,9 @@ static void put_details(const Sheet *sheet, size_t row) {
     const OverviewFailure *failure = sheet->failures.items[row];
     const Finding *finding = &failure->finding;
     char *place = words_for_place(failure), *dates = words_for_dates(failure),
-         *cause = words_for_cause(failure);
+         *cause = words_for_cause(failure), *others = words_for_others(failure);
     if (starts_standing(sheet, row)) {
-        size_t count = count_standing(sheet->part, failure->standing);
+        size_t count = sheet->rows[failure->standing];
         text_printf(sheet->out, "<h3 class=\"%s\">%s", TONES[failure->standing],
                     STANDING_HEADINGS[failure->standing]);
         if (count > MOST_OF_A_STANDING)
@@ -123,10 +134,13 @@ static void put_details(const Sheet *sheet, size_t row) {
                   str_or(finding->class, ""));
     if (finding->message)
         markup_printf(sheet->out, "<code class=\"key\">%s</code>", finding->message);
+    if (others)
+        markup_printf(sheet->out, "<p>%s</p>", others);
     markup_printf(sheet->out, "<p>%s</p><p>%s</p>", dates, str_or(cause, ""));
     if (finding->narrow.bundle)
         markup_printf(sheet->out, "<p>Its bundle is <code>%s</code></p>", finding->narrow.bundle);
     text_add(sheet->out, "</article>\n");
+    free(others);
     free(cause);
     free(dates);
     free(place);
@@ -163,9 +177,9 @@ static void gather_nights(Sheet *sheet) {
 static void put_part(Text *out, const OverviewPart *part, size_t number) {
     Sheet sheet = {out, part, .number = number};
     gather_nights(&sheet);
-    size_t taken[STANDING_COUNT] = {0};
     for (size_t i = 0; i < part->failure_count; i++)
-        if (taken[part->failures[i]->standing]++ < MOST_OF_A_STANDING)
+        if (!part->failures[i]->folded &&
+            sheet.rows[part->failures[i]->standing]++ < MOST_OF_A_STANDING)
             vec_push(&sheet.failures, part->failures[i]);
     char *summary = words_for_part(part);
     markup_printf(out, "<section><h2>%s <span class=\"aside\">%s</span></h2>\n", part->name,

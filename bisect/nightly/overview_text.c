@@ -25,6 +25,7 @@ static void add_failure(Text *out, const OverviewFailure *failure) {
     free(place);
     add_sentence(out, finding->message ? first_line(finding->message) : NULL);
     text_printf(out, "    [%s]\n", failure->recent);
+    add_sentence(out, words_for_others(failure));
     add_sentence(out, words_for_dates(failure));
     add_sentence(out, words_for_cause(failure));
     if (finding->narrow.bundle)
@@ -34,7 +35,7 @@ static void add_failure(Text *out, const OverviewFailure *failure) {
 static void add_standing(Text *out, const OverviewPart *part, Standing standing) {
     size_t count = 0;
     for (size_t i = 0; i < part->failure_count; i++) {
-        if (part->failures[i]->standing != standing)
+        if (part->failures[i]->standing != standing || part->failures[i]->folded)
             continue;
         if (!count)
             text_printf(out, "\n%s\n", STANDING_HEADINGS[standing]);

@@ -51,6 +51,22 @@ char *words_for_place(const OverviewFailure *failure) {
         text_printf(&out, " and %zu more", categories->count - MOST_NAMES);
     if (cases->count == 1 && !str_ends(cases->items[0], categories->items[0]))
         text_printf(&out, "/%s", cases->items[0]);
+    if (failure->also_fails.count)
+        text_printf(&out, " and %s", counted(failure->also_fails.count, "other").text);
+    return text_take(&out);
+}
+
+char *words_for_others(const OverviewFailure *failure) {
+    enum { MOST_NAMES = 10 };
+    const StrList *names = &failure->also_fails;
+    if (!names->count)
+        return NULL;
+    Text out = {0};
+    for (size_t i = 0; i < names->count && i < MOST_NAMES; i++)
+        text_printf(&out, "%s%s", i ? ", " : "It also fails ", names->items[i]);
+    if (names->count > MOST_NAMES)
+        text_printf(&out, " and %zu more", names->count - MOST_NAMES);
+    text_add_char(&out, '.');
     return text_take(&out);
 }
 

@@ -20,3 +20,5 @@ char *words_for_dates(const OverviewFailure *failure) NEVER_NULL;
 /* What triage found to be the cause, as a sentence; or NULL. */
 char *words_for_cause(const OverviewFailure *failure);
 size_t count_standing(const OverviewPart *part, Standing standing);
+/* The categories of the failures that were folded into this one, or NULL. */
+char *words_for_others(const OverviewFailure *failure);

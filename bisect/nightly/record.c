@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/str.h"
 #include "bisect/nightly/timeline.h"
+#include "bisect/report/paths.h"
 #include "bisect/result/query.h"
 #include "classify/classify.h"
 
@@ -219,8 +220,10 @@ static bool was_tried(const Recording *recording, const StoredFailure *failure) 
 }
 
 static int64_t describe_failure(Recording *recording, const Sighting *sighting) {
-    char *message =
-        sighting->message ? str_format("%.*s", LONGEST_MESSAGE, sighting->message) : NULL;
+    char *message = str_dup(sighting->message);
+    paths_shorten_message(&message, recording->result->suite);
+    if (message)
+        str_set(&message, str_format("%.*s", LONGEST_MESSAGE, message));
     int64_t id = STORE_EXECUTE(
         recording->store,
         "INSERT INTO failures (series, key, stage, class, message, signature, categories, cases) "

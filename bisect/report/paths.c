@@ -48,6 +48,11 @@ static void drop_folder(char **text, const char *folder) {
     free(start);
 }
 
+void paths_shorten_message(char **message, const SuiteDescription *suite) {
+    if (suite && suite->source)
+        drop_folder(message, suite->source);
+}
+
 /* Compilers name a source as ninja gives it to them, which may be from the build folder. */
 static void shorten_location(char **location, const SuiteDescription *suite) {
     if (!*location || !suite->build || !str_starts(*location, "../"))
@@ -90,11 +95,8 @@ void paths_shorten(Result *result, const char *report) {
         shorten_sources(finding, suite_of(result, finding->configuration));
         shorten_log(finding, folder);
     }
-    vec_each_pointer (test, &result->cases) {
-        const SuiteDescription *suite = suite_of(result, test->configuration);
-        if (suite && suite->source)
-            drop_folder(&test->message, suite->source);
-    }
+    vec_each_pointer (test, &result->cases)
+        paths_shorten_message(&test->message, suite_of(result, test->configuration));
     vec_each_pointer (part, &result->configurations)
         paths_shorten(part, report);
     free(folder);

@@ -9,3 +9,5 @@ bool paths_copy_logs(Result *result, const Secrets *secrets, const char *folder,
 /* Gives sources relative to the suite. A log below the folder of the file `report` is given as
  * "./NAME", which opens wherever that folder is taken. */
 void paths_shorten(Result *result, const char *report);
+/* Does that for the sources in one message. The message and the suite may be NULL. */
+void paths_shorten_message(char **message, const SuiteDescription *suite);

@@ -113,6 +113,59 @@ class PlainProjects(Project):
         self.assertEqual([(each["categories"], each["commit"]) for each in result["findings"]], [(["b"], ids[2])])
 
 
+class Discovered(Project):
+    """A program that does not build has no list of tests in a clean tree, and an old list in a used one."""
+
+    def setUp(self):
+        super().setUp()
+        self.git = self.repository("s")
+        self.project("include(GoogleTest)\nadd_executable(cases cases.c)\ngtest_discover_tests(cases)\n"
+                     + case("other", "true"), cases=self.source(0))
+        self.first = self.git.commit()
+        self.write("list", "")
+
+    def source(self, status):
+        return ("#include <stdio.h>\n#include <string.h>\nint main(int count, char **words) {\n"
+                f'return strstr(words[1], "list") ? !puts("Suite.\\n  a\\n  b") : {status}; }}')
+
+    def commits(self, *statuses):
+        return [self.git.commit({"cases.c": self.source(status), "day": str(day)})
+                for day, status in enumerate(statuses)]
+
+    def night(self, status):
+        return self.result("triage", "list", "-B", "b", "--history", "history.db", "-j1", status=status)
+
+    def test_a_compile_error_is_traced(self):
+        self.night(0)
+        ids = self.commits(0, 0, "absent", "absent")
+        self.assertEqual({each.get("commit") for each in self.night(1)["findings"]}, {ids[2]})
+
+    def test_the_history_shows_one_broken_step_once(self):
+        self.commits("absent")
+        self.write("s/CMakeLists.txt", (self.folder / "s/CMakeLists.txt").read_text()
+                   + "add_test(NAME one COMMAND cases)\nadd_test(NAME two COMMAND cases)\n")
+        self.ctsbisect("gate", "list", "-B", "b", "--history", "history.db", status=1)
+        text = self.ctsbisect("history", "--history", "history.db", "--html", "page.html", status=0).stdout
+        page = (self.folder / "page.html").read_text()
+        self.assertRegex(text, r"3 failing(?s:.*) and 2 others .*\n    cases.c:.*\n.*\n    It also fails one, two.")
+        self.assertEqual((text.count("[X]"), page.count("<article"), page.count(" changed</th>")), (1, 1, 0))
+
+    def test_a_commit_at_which_the_program_does_not_build_is_not_good(self):
+        ids = self.commits(0, 1, *["absent"] * 6, 1)
+        result = self.result("commits", f"{self.first}..HEAD", "-B", "b", "--run", "-j1", status=0)
+        self.assertEqual({each.get("commit") for each in result["findings"]}, {ids[1]})
+
+    def test_the_commit_after_one_that_does_not_build_is_not_blamed_alone(self):
+        ids = self.commits(0, "absent", "absent", 1)
+        result = self.result("commits", f"{self.first}..HEAD", "-B", "b", "--run", "-j1", status=3)
+        self.assertEqual([each["candidates"] for each in result["findings"]], [ids[1:]])
+
+    def test_a_compile_error_is_found_in_a_workspace_that_has_built_the_program(self):
+        ids = self.commits(*[0] * 9, *["absent"] * 3)
+        result = self.result("commits", f"{self.first}..HEAD", "-B", "b", "-j1", status=0)
+        self.assertEqual({each.get("commit") for each in result["findings"]}, {ids[9]})
+
+
 class Layouts(Project):
     def test_a_category_has_the_tests_of_its_folder_and_a_missing_device_means_none(self):
         self.write("s/tests/queue/t.c", "int main(int count, char **words) { return count == 3; }")
