@@ -1,4 +1,6 @@
-/* Reads commits newest first from both ends, until all that are left lie behind the good one. */
+/* Reads commits newest first from both ends, until all that are left lie behind the good one.
+ * As in git, those commits are called hidden. A node is an index into the walk's list of commits.
+ */
 #include "bisect/git/walk.h"
 
 #include "base/str.h"
@@ -19,6 +21,8 @@ static WalkNode *node_at(const Walker *walker, uint32_t node) {
     return &walker->walk->nodes.items[node];
 }
 
+/* The place that holds this id's node, or the empty one where it belongs. An id is a hash already.
+ */
 static uint32_t *table_place(const Walker *walker, const git_oid *id) {
     size_t at;
     memcpy(&at, id->id, sizeof at);
@@ -101,6 +105,7 @@ static void parse_commit(Walker *walker, uint32_t node, const char *text) {
     own->time = committer_time(line);
 }
 
+/* Reads a commit's parents and date, and queues it. */
 static void read_once(Walker *walker, uint32_t node) {
     if (node_at(walker, node)->read)
         return;
@@ -115,6 +120,7 @@ static void read_once(Walker *walker, uint32_t node) {
     enqueue(walker, node);
 }
 
+/* It reaches the ancestors that have been read. read_parents hides the rest as they come. */
 static void hide_with_ancestors(Walker *walker, uint32_t start) {
     NodeList stack = {0};
     vec_push(&stack, start);
@@ -140,6 +146,9 @@ static void read_parents(Walker *walker, uint32_t node) {
     }
 }
 
+/* Takes commits from the queue until the last EXTRA_COMMITS were hidden and older than the whole
+ * range, and nothing of the range is queued. Returns false if the range has more than `limit`
+ * commits. */
 static bool drain(Walker *walker, size_t limit) {
     int64_t oldest_wanted = INT64_MAX;
     size_t shown = 0;
@@ -161,7 +170,7 @@ bool walk_run(Walk *walk, const Repo *repo, const git_oid *good, const git_oid *
     Walker walker = {.walk = walk, .repo = repo};
     hide_with_ancestors(&walker, node_for(&walker, good));
     walk->bad = node_for(&walker, bad);
-    read_once(&walker, 0);
+    read_once(&walker, 0); /* the good commit, whose node was made first */
     read_once(&walker, walk->bad);
     bool within = drain(&walker, limit);
     free(walker.table);

@@ -1,4 +1,6 @@
-/* The searches as SVG, a row for each probe, and the time as bars. */
+/* Draws three charts of the HTML page. The search over sets and the search along a range are SVG
+ * pictures with a row for each probe. The time of each category is a table of bars. The classes
+ * that they use are styled in page.css. */
 #include "bisect/report/charts.h"
 
 #include <ctype.h>
@@ -13,7 +15,7 @@
 enum { MOST_PROBES = 300, MOST_BARS = 15, LONGEST_LABEL = 26 };
 /* In pixels. */
 enum { WIDTH = 1080, MARGIN = 160, ROW = 16, NARROWEST_LABELLED = 8, WIDEST_COLUMN = 40 };
-static const double LETTER = 5.6;
+static const double LETTER = 5.6; /* the width of one letter of a label */
 
 typedef struct {
     const char *css_class, *mark, *words;
@@ -83,6 +85,7 @@ static void open_probe(Text *out, const ProbeSummary *probe, size_t number, int 
                   *candidate ? "" : str_or(probe->stage, ""));
 }
 
+/* The names of the categories stand on end above their columns, so the longest sets the height. */
 static int label_height(const Result *result) {
     size_t longest = 0;
     vec_each_pointer (category, &result->categories) {
@@ -125,6 +128,7 @@ static bool next_unit_range(const char **cursor, size_t count, UnitRange *range)
     return range->first < count && range->first <= range->last;
 }
 
+/* Fills the probe's row under the categories that it included, and closes its group. */
 static void put_units(Text *out, const ProbeSummary *probe, size_t count, double column, int top) {
     text_printf(out, "<rect class=\"track\" x=\"%d\" y=\"%d\" width=\"%.1f\" height=\"%d\"/>",
                 MARGIN, top + 2, (double)count * column, ROW - 4);
@@ -165,6 +169,7 @@ void chart_set_search(Text *out, const Result *result) {
     vec_free(&probes);
 }
 
+/* The probe's x coordinate, on an axis that runs from position 0 to position `last`. */
 static double place_of(const ProbeSummary *probe, size_t last) {
     return MARGIN + (double)probe->position / (double)last * (WIDTH - MARGIN - ROW);
 }
@@ -185,6 +190,8 @@ static void put_culprit_lines(Text *out, const Result *result, const ProbeRefs *
     vec_each_pointer (finding, &result->findings)
         if (finding_culprit(finding))
             map_put(&culprits, finding_culprit(finding), finding);
+    /* map_put returns the old value and leaves NULL, so a culprit that was probed twice gets one
+     * line. */
     vec_each (probe, probes)
         if (map_put(&culprits, str_or((*probe)->candidate, ""), NULL))
             text_printf(out, "<path class=\"culprit\" d=\"M%.1f %dv%d\"/>\n",

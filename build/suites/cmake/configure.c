@@ -1,3 +1,6 @@
+/* A build folder, or tree, is configured in one of three ways. One of ours is made to match a clean
+ * configure. The user's gets the user's CMake arguments. One that was named with no arguments is
+ * left as it was found. */
 #include "build/suites/cmake/configure.h"
 
 #include "base/file.h"
@@ -56,7 +59,7 @@ static bool run_cmake(Task *task, const Probing *probing, Tree *tree, const StrL
     const SuiteSpec *spec = &probing->suite->spec;
     StrList env = {0};
     strlist_add_all(&env, &spec->env);
-    /* CMake 4 refuses old commits without it. */
+    /* Without this variable, CMake 4 refuses old commits that ask for a version below 3.5. */
     if (tree->ownership == TREE_OURS && !environment_get(&env, "CMAKE_POLICY_VERSION_MINIMUM"))
         strlist_add(&env, "CMAKE_POLICY_VERSION_MINIMUM=3.5");
     char *script = strlist_command(words), *here = path_absolute(".");
@@ -77,7 +80,7 @@ bool configure_forget(const Tree *tree, Error *error) {
     return forgotten;
 }
 
-/* Of all that decides what CMake detects and then caches. */
+/* A digest of all that decides what CMake detects and then caches. `words` is CMake's command. */
 static Digest configuration_digest(const SuiteSpec *spec, const StrList *words) {
     static const char *const VARIABLES[] = {"PATH",
                                             "CC",
@@ -94,7 +97,8 @@ static Digest configuration_digest(const SuiteSpec *spec, const StrList *words) 
                                             "CMAKE_CXX_COMPILER_LAUNCHER"};
     Digester digester = {0};
     DIGEST_ADD(&digester, key_list(words));
-    vec_each (word, words) { /* toolchain files and -C scripts */
+    /* CMake itself, toolchain files and -C scripts can change under the same name. */
+    vec_each (word, words) {
         const char *value = strchr(*word, '=') ? strchr(*word, '=') + 1 : *word;
         if (word == words->items || str_ends(value, ".cmake"))
             DIGEST_ADD(&digester, key_identity(value + (str_starts(value, "-C") ? 2 : 0)));
@@ -107,7 +111,8 @@ static Digest configuration_digest(const SuiteSpec *spec, const StrList *words) 
     return digester_finish(&digester);
 }
 
-/* A cached option would hide a change of its default in the sources. What CMake detected stays. */
+/* Adds -U for each of the project's cached options, since the cached value would hide a commit that
+ * changes the default. What CMake detected about the compilers stays in the cache. */
 static StrList with_options_unset(const StrList *words, const CmakeCache *cache,
                                   const char *exclude_variable) {
     StrList all = {0};
@@ -151,6 +156,8 @@ static void add_preset_environment(Task *task, SuiteSpec *spec, const StrList *w
     free(output);
 }
 
+/* The stamp holds the digest of the last configure that finished. The cache is kept only if that
+ * digest is the same. The stamp is gone while CMake runs, so a kill leads to a clean start. */
 static bool configure_ours(Task *task, const Probing *probing, Tree *tree, const StrList *words) {
     Digest digest = configuration_digest(&probing->suite->spec, words);
     char *stamp = path_join(tree->folder, STAMP), *cache = path_join(tree->folder, CACHE);
@@ -179,7 +186,8 @@ static Digest compilers_of(const CmakeCache *cache) {
     return digester_finish(&digester);
 }
 
-/* Another compiler makes CMake wipe its cache, with the -D options of that very command. */
+/* When the compiler changes, CMake wipes its cache and loses the -D options of that very command.
+ * So it is then run a second time. */
 static bool configure_theirs(Task *task, const Probing *probing, Tree *tree, const StrList *words) {
     bool configured = tree->cache.text != NULL;
     Digest before = compilers_of(&tree->cache);
