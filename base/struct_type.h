@@ -35,16 +35,16 @@ typedef enum {
 
 typedef struct {
     const char *key; /* NULL for a member that JSON does not hold */
-    FieldKind kind;
     size_t offset;
+    FieldKind kind;
+    /* JSON holds this FIELD_LIST as an object. Each item's key is its first member, which is a
+     * FIELD_TEXT with no key of its own. */
+    bool keyed;
     /* An empty or zero member is left out of the JSON unless one of these two asks for it. Text
      * that is NULL is then written as null. */
     bool always;
     bool (*when)(const void *object);
     const StructType *type;
-    /* JSON holds this FIELD_LIST as an object. Each item's key is its first member, which is a
-     * FIELD_TEXT with no key of its own. */
-    bool keyed;
     const char *const *names; /* by value; the name of 0 may be NULL */
     size_t name_count;
 } Field;

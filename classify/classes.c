@@ -50,7 +50,7 @@ static const Class CLASSES[] = {
      .advice = "A check gave the wrong result, or a call was refused; run the case alone, then on "
                "another device."},
     {"test-crash", STAGE_RUN, .names_case = true,
-     .advice = "The test program died, so later cases never ran; run the case under a debugger."},
+     .advice = "The test program died or misused memory; run the case under a debugger."},
     {"device-error", STAGE_RUN, .names_case = true,
      .advice = "The device or its driver reported a fault, which can spoil every later test; "
                "trust only the first, and check the device if all tests show it."},

@@ -38,7 +38,7 @@ static char *tally_words(const TrackedFailure *tracked, Tally tally) {
         return runs > 1 ? str_format("%s in %zu of %zu runs", fails, tally.failures, runs)
                         : str_dup(fails);
     if (tally.absent)
-        return str_dup("does not build the failing target at all");
+        return str_dup("does not have the failing category or target");
     return runs > 1 ? str_format("passes %zu times", runs) : runs ? str_dup("passes") : NULL;
 }
 

@@ -106,7 +106,8 @@ static void add_problems(Section *section, const FileUpdate *file) {
 
 static const char *describe_file(const FileUpdate *file, const Result *result) {
     if (file->written == FLAG_TRUE)
-        return "was updated";
+        return file->diff && !strstr(file->diff, "\n@@") ? "was created, and is empty"
+                                                         : "was updated";
     if (result->status == RESULT_INCONCLUSIVE)
         return "was left as it is";
     if (file->changed == FLAG_TRUE)
