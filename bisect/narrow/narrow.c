@@ -102,11 +102,12 @@ static void make_reproducer(Task *task, Narrowing *narrowing, Reproducer *reprod
     bundle_describe(reproducer->bundle);
 }
 
-static void go_deeper(Task *task, Narrowing *narrowing, const Reproducer *reproducer) {
+static void go_deeper(Task *task, Narrowing *narrowing, const Reproducer *reproducer,
+                      const char *twin_folder) {
     if (reproducer->bundle && is_reducible(narrowing, reproducer))
         bundle_reduce(task, reproducer->bundle, reproducer->call);
     else if (is_of_build(narrowing) && narrowing->finding->stage == STAGE_RUN)
-        wrong_code_isolate(task, narrowing);
+        wrong_code_isolate(task, narrowing, twin_folder);
     if (!reproducer->bundle)
         return;
     bundle_compare_with_good(task, reproducer->bundle);
@@ -128,12 +129,14 @@ static void look_inside(Task *task, NarrowSession *session, const char *root) {
         reducible |= is_reducible(narrowing, &reproducers[at]);
         free(folder);
     }
+    Scratch twins = scratch_new(session);
     for (size_t at = 0; at < count; at++) {
         if (!run_halted(task, session->run))
-            go_deeper(task, session->all.items[at], &reproducers[at]);
+            go_deeper(task, session->all.items[at], &reproducers[at], twins.folder);
         bundle_free(reproducers[at].bundle);
         tool_call_free(reproducers[at].call);
     }
+    scratch_free(&twins);
     if (session->settings->reduce && !reducible && !run_halted(task, session->run))
         result_add_note(session->result,
                         "--reduce takes a tool of the toolchain that fails on PTX, LLVM IR, SPIR-V "
@@ -155,13 +158,28 @@ static void conclude(NarrowSession *session) {
     vec_free(&session->all);
 }
 
+static bool is_same_step(const Finding *one, const Finding *other) {
+    return one->stage != STAGE_RUN && one->stage == other->stage && one->target &&
+           str_equal(one->target, other->target) && str_equal(one->signature, other->signature);
+}
+
+/* A compile or link that several categories share is narrowed and packed only once. */
+static void add_finding(NarrowSession *session, const Finding *finding) {
+    vec_each_pointer (earlier, &session->all)
+        if (is_same_step(earlier->finding, finding)) {
+            narrowing_add_categories(earlier, finding);
+            return;
+        }
+    narrowing_add(session, finding);
+}
+
 static Result *narrow_suite(Task *task, Run *run, Suite *suite, const NarrowRequest *request) {
     NarrowSession session = {run, suite, &request->settings, .result = result_new("narrow")};
     session.result->suite = struct_copy(&SUITE_DESCRIPTION_TYPE, &suite->description);
     session.result->configuration = str_dup(run->settings->configuration);
     describe_environment(task, session.result, suite, request->ran);
     vec_each_pointer (finding, request->findings)
-        narrowing_add(&session, finding);
+        add_finding(&session, finding);
     for (size_t index = 0; index < session.all.count && !run_halted(task, run); index++) {
         Narrowing *narrowing = session.all.items[index];
         if (narrowing->tried)

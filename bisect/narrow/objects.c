@@ -74,6 +74,14 @@ static Bitset *suspects(const Relinks *relinks) {
     return found;
 }
 
+/* A test that names no program of the build stands for a target such as `all`. */
+static bool has_command(const Narrowing *narrowing) {
+    char *script = single_step_script(narrowing->session->suite, narrowing->target);
+    bool has = *str_trim(script);
+    free(script);
+    return has;
+}
+
 static void take_objects(const Relinks *relinks, const Bitset *fewest) {
     Narrowing *narrowing = relinks->narrowing;
     Finding *finding = narrowing->finding;
@@ -85,7 +93,11 @@ static void take_objects(const Relinks *relinks, const Bitset *fewest) {
     strlist_free(&finding->narrow.objects);
     strlist_add_all(&finding->narrow.objects, &narrowing->objects);
     if (!narrowing->objects.count)
-        narrowing_note(narrowing, "It shows with the shared objects alone.");
+        narrowing_note(
+            narrowing,
+            has_command(narrowing)
+                ? "It shows with the shared objects alone."
+                : "No argument of the test is a program of the build, so no source is named.");
 }
 
 static void search(Task *task, Narrowing *narrowing, bool of_cases) {

@@ -7,7 +7,9 @@
  * shared ones. */
 char *relink_script(const Narrowing *narrowing, const StrList *own, const Scratch *scratch,
                     char **program) NEVER_NULL;
-/* Here and below, `objects` are all that are linked. */
+/* `objects` are all that are linked. */
 Verdict relink_probe(Task *task, Narrowing *narrowing, const StrList *objects);
-/* FAIL if the finding's own failure shows, and UNKNOWN if another does. */
-Outcome relink_outcome(Task *task, Narrowing *narrowing, const StrList *objects);
+/* The same for `commands` that start in the build folder, and make `program` in the scratch folder.
+ */
+Verdict relink_probe_script(Task *task, Narrowing *narrowing, const Scratch *scratch,
+                            const char *commands, const char *program);

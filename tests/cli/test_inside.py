@@ -52,7 +52,7 @@ class Inside(Case):
     def assert_shows(self, text, scripts=("reproduce.sh", "from-source.sh")):
         for name in scripts:
             done = self.script(name)
-            self.assertNotIn(done.returncode, (0, 125), done.stdout)
+            self.assertIn(done.returncode, range(1, 125), done.stdout)  # what git bisect run takes for bad
             self.assertIn(text, done.stdout)
 
     def assert_mended(self, prefix, scripts=("reproduce.sh", "from-source.sh")):
@@ -177,6 +177,7 @@ class Running(Inside):
         finding = self.bundle()
         self.assertAlmostEqual(finding["flaky"]["failures"] / finding["flaky"]["runs"], 1 / 3, delta=0.08)
         self.assertRegex(self.issue, r"showed in \d+ of \d+ runs")
+        self.env["RAW_STATUS"] = "1"
         self.assertEqual([self.script("reproduce.sh").returncode for _ in range(3)], [134] * 3)
 
     def test_wrong_code_has_a_source_and_a_pass(self):
@@ -189,6 +190,52 @@ class Running(Inside):
         finding = self.bundle()
         self.assertEqual((finding["optimised_source"], finding["pass"]), ("tests/bug/part1.c", "IPSCCPPass"))
         self.assertIn("Undefined behaviour", self.issue)
+
+    def wrong_code_in_library(self, kind):
+        """The faulty library is reached through another, and the test names the build's own to the loader."""
+        self.suite({"main.c": "int outer(int);\nint main(void) { return outer(1); }\n",
+                    "util/outer.c": "int inner(int), zero(int);\nint outer(int x) { return inner(x) + zero(x); }\n",
+                    "util/zero.c": "int zero(int x) { return x - 1; }\n",
+                    "util/inner.c": "static inline int known(int x) { return __builtin_constant_p(x); }\n"
+                                    "int inner(int x) { int three = 3; return known(three); }\n"}, "-O2",
+                   f"add_library(inner {kind} ../../util/zero.c ../../util/inner.c)\n"
+                   f"add_library(outer {kind} ../../util/outer.c)\n"
+                   "set_target_properties(inner PROPERTIES VERSION 1.2 SOVERSION 1 COMPILE_OPTIONS -O2)\n"
+                   "target_link_libraries(outer PUBLIC inner)\ntarget_link_libraries(test_bug outer)\n"
+                   "add_test(NAME bug COMMAND test_bug)\n"
+                   "set_tests_properties(bug PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR})")
+        self.find("--run", "--", "-DCMAKE_C_COMPILER=clang")
+        finding = self.bundle()
+        self.assertEqual((finding["optimised_source"], finding["pass"]), ("util/inner.c", "IPSCCPPass"))
+
+    def test_wrong_code_in_a_static_library(self):
+        self.wrong_code_in_library("STATIC")
+
+    def test_wrong_code_in_a_shared_library(self):
+        self.wrong_code_in_library("SHARED")
+
+    def test_a_script_that_drives_the_program_brings_the_files_beside_it(self):
+        self.suite({"main.c": "int main(void) { return 3; }\n",
+                    "driver/run.sh": '. "$(dirname "$0")/check.sh"\ncheck "$1"\n',
+                    "driver/check.sh": 'check() { "$1" || { echo "error: wrong sum"; exit 1; }; }\n'}, "",
+                   "add_test(NAME bug COMMAND sh ${CMAKE_SOURCE_DIR}/driver/run.sh $<TARGET_FILE:test_bug>)")
+        self.find("--run")
+        self.assertTrue(self.bundle()["standalone"])
+        self.assert_shows("wrong sum")
+
+    def test_a_crash_ends_the_script_with_a_status_that_git_bisect_takes(self):
+        self.suite({"main.c": "#include <signal.h>\nint main(void) { return raise(SIGSEGV); }\n"})
+        self.find("--run")
+        self.assertTrue(self.bundle()["standalone"])
+        self.assert_shows("Segmentation fault")
+
+    def test_tests_that_share_a_failing_link_get_one_bundle(self):
+        self.write("suite/CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(s C)\nenable_testing()\n"
+                                           "add_executable(sum sum.c)\n"
+                                           "add_test(NAME small COMMAND sum 1)\nadd_test(NAME large COMMAND sum 9)\n")
+        self.write("suite/sum.c", "int lost(void);\nint main(void) { return lost(); }\n")
+        self.find()
+        self.assertEqual(sorted(self.bundle()["categories"]), ["large", "small"])
 
     def test_no_file_holds_a_secret(self):
         self.suite({"main.c": '#include <stdio.h>\n#include <stdlib.h>\n#include "config.h"\n'
@@ -217,6 +264,12 @@ class Kernels(Inside):
         self.assertLessEqual(len(self.reduced(finding).splitlines()), 25)
         self.assertRegex(self.issue, r"(?s)^# `ptxas` fails in the kernel `far`.*ptxas -arch=sm_86")
         self.assert_shows("Unresolved extern function 'lost'", ["reproduce.sh", "reduced.sh", "from-source.sh"])
+
+    def test_the_title_keeps_the_sizes_of_a_limit(self):
+        finding = self.cuda('extern "C" __global__ void big(int *p) { __shared__ int t[64000];\n'
+                            "  t[p[0]] = 1; __syncthreads(); p[1] = t[p[2]]; }\n")
+        self.assertEqual(finding["kernels"], ["big"])
+        self.assertIn("0x3e800 bytes", self.issue.splitlines()[0])
 
     def test_a_message_that_names_nobody(self):
         finding = self.cuda('extern "C" { __global__ void sound(int *p) { *p = 1; }\n'

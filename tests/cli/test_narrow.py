@@ -56,7 +56,8 @@ class Builds(Narrowing):
         self.assertEqual((finding["sources"], finding["standalone"]), (["tests/usm/part2.c", "tests/usm/part6.c"], True))
         shutil.rmtree(self.suite.source)
         shutil.rmtree(self.folder / ".ctsbisect")
-        self.assertEqual(subprocess.run([self.folder / "bug/reproduce.sh"], capture_output=True).returncode, 134)
+        done = subprocess.run([self.folder / "bug/reproduce.sh"], capture_output=True, text=True)
+        self.assertEqual((done.returncode, done.stderr.splitlines()[-1]), (1, "The exit status was 134."))
 
     def test_a_crash_keeps_the_flags_that_it_needs(self):
         self.suite.put("tests/image/shared.h", "int shared(void);\n")

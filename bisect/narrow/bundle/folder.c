@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "bisect/narrow/bundle/portable_script.h"
 
 #define LARGEST_INPUT MEGABYTES(4096)
 
@@ -84,7 +85,8 @@ Attempt bundle_run(Task *task, const BundleFolder *folder, const BundleRun *run)
     Text script = {0};
     text_add(&script, "cp -R ");
     text_add_shell_word(&script, folder->path);
-    text_printf(&script, " bundle && mkdir empty && cd empty && JOBS=%zu RUNS=", slots);
+    text_printf(&script,
+                " bundle && mkdir empty && cd empty && " RAW_STATUS "=1 JOBS=%zu RUNS=", slots);
     if (run->runs)
         text_printf(&script, "%u", run->runs);
     text_printf(&script, " ../bundle/%s ", run->script);

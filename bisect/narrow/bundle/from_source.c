@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "bisect/narrow/bundle/build_steps.h"
+#include "bisect/narrow/build_steps.h"
 #include "bisect/narrow/bundle/portable_script.h"
 #include "bisect/narrow/bundle/suite_files.h"
 #include "bisect/narrow/bundle/test_script.h"
@@ -155,19 +155,17 @@ static void add_command(Packing *packing, const char *lead, const StrList *words
 }
 
 /* Programs ask for a shared library by its soname, for which CMake makes a link. */
-static void add_soname_link(Packing *packing, const BuildStep *step, const StrList *words) {
-    vec_each_pointer (word, words) {
-        const char *soname = str_starts(word, "-Wl,-soname,") ? strrchr(word, ',') + 1 : NULL;
-        if (!soname || str_equal(soname, path_name(step->output)))
-            continue;
-        char *folder = path_folder(step->output), *link = path_join(folder, soname);
-        StrList command = {0};
-        strlist_add_words(&command, "ln", "-sf", path_name(step->output), link, NULL);
-        add_command(packing, "", &command, "\n");
-        strlist_free(&command);
-        free(link);
-        free(folder);
-    }
+static void add_soname_link(Packing *packing, const BuildStep *step) {
+    const char *soname = build_step_soname(step);
+    if (!soname || str_equal(soname, path_name(step->output)))
+        return;
+    char *folder = path_folder(step->output), *link = path_join(folder, soname);
+    StrList command = {0};
+    strlist_add_words(&command, "ln", "-sf", path_name(step->output), link, NULL);
+    add_command(packing, "", &command, "\n");
+    strlist_free(&command);
+    free(link);
+    free(folder);
 }
 
 static void add_step_files(Task *task, Packing *packing, const BuildStep *step) {
@@ -188,11 +186,10 @@ static void add_leading_steps(Packing *packing, size_t count) {
         text_add(&packing->script.body, STEP_FUNCTIONS);
     for (size_t at = 0; at < count; at++) {
         const BuildStep *step = &packing->steps.items[at];
-        vec_each (words, &step->commands) {
+        vec_each (words, &step->commands)
             add_command(packing, words == step->commands.items ? "start " : "finish\nstart ", words,
                         "\n");
-            add_soname_link(packing, step, words);
-        }
+        add_soname_link(packing, step);
         if (at + 1 == count || step[1].depth != step->depth)
             text_add(&packing->script.body, "finish\n");
     }
@@ -208,12 +205,27 @@ static void add_failing_step(Packing *packing, const BuildStep *step) {
     free(limit);
 }
 
+/* A script that drives the test may load others from its own folder. */
+static void add_files_beside(Packing *packing, const StrList *words) {
+    vec_each_pointer (word, words) {
+        if (*word != '/' || !path_exists(word) || path_is_folder(word) ||
+            strlist_has(&packing->script.tools, word) ||
+            build_steps_make(&packing->steps, packing->build, word))
+            continue;
+        char *folder = path_folder(word);
+        suite_files_add_data(&packing->files, folder);
+        free(folder);
+    }
+}
+
 static void add_test(Task *task, Packing *packing) {
     TestInputs inputs = test_script_add(task, &packing->script, packing->narrowing);
     suite_files_need_folder(&packing->files, inputs.folder);
     add_named_files(packing, &inputs.words, inputs.folder);
-    if (packing->with_data)
+    if (packing->with_data) {
         suite_files_add_data(&packing->files, inputs.folder);
+        add_files_beside(packing, &inputs.words);
+    }
     test_inputs_free(&inputs);
 }
 

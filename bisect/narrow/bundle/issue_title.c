@@ -45,11 +45,20 @@ static const char *without_lead(const char *message) {
     return message;
 }
 
+/* Sizes are written in hexadecimal too, but have fewer digits. */
+static bool has_address(const char *message) {
+    static const size_t FEWEST_DIGITS = 8;
+    for (const char *at = message; (at = strstr(at, "0x")); at++)
+        if (strspn(at + 2, "0123456789abcdefABCDEF") >= FEWEST_DIGITS)
+            return true;
+    return false;
+}
+
 /* Addresses would crowd out the rest of a message, and the signature has none. */
 static const char *summary_of(const Finding *finding) {
     const char *after_class = finding->signature ? strstr(finding->signature, ": ") : NULL;
-    return strstr(finding->message, "0x") && after_class ? after_class + strlen(": ")
-                                                         : without_lead(finding->message);
+    return has_address(finding->message) && after_class ? after_class + strlen(": ")
+                                                        : without_lead(finding->message);
 }
 
 static const char *verb_for(const Finding *finding) {

@@ -11,7 +11,14 @@
 static const char START[] = "here=$(cd \"$(dirname \"$0\")\" && pwd)\n"
                             "prefix=${1:+$(cd \"$1\" && pwd)} || exit " CANNOT_TELL "\n"
                             "work=$(mktemp -d) && cd \"$work\" || exit " CANNOT_TELL "\n"
-                            "trap 'rm -rf \"$work\"' EXIT\n"
+                            "# git bisect run gives up at a status above 127, such as a crash's.\n"
+                            "leave() {\n"
+                            "    rm -rf \"$work\"\n"
+                            "    [ $1 -gt 127 ] && [ -z \"$" RAW_STATUS "\" ] || exit $1\n"
+                            "    echo \"The exit status was $1.\" >&2\n"
+                            "    exit 1\n"
+                            "}\n"
+                            "trap 'leave $?' EXIT\n"
                             "trap 'exit " CANNOT_TELL "' HUP INT TERM\n"
                             "export TMPDIR=\"$work\"\n";
 

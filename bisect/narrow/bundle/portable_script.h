@@ -7,6 +7,8 @@
 
 /* The exit status by which a script says that it cannot tell, as for `git bisect run`. */
 #define CANNOT_TELL "125"
+/* With this variable set, a script keeps a status above 127, which tells the signal of a crash. */
+#define RAW_STATUS "RAW_STATUS"
 
 typedef struct {
     Places places;

@@ -8,7 +8,7 @@
 #include "base/str.h"
 #include "bisect/narrow/attempt.h"
 #include "bisect/narrow/driver/listing.h"
-#include "bisect/narrow/relink.h"
+#include "bisect/narrow/wrong_code/rebuild.h"
 #include "build/suites/cmake/single_steps.h"
 
 enum { NO_LIMIT = -1 };
@@ -17,7 +17,8 @@ typedef struct {
     Narrowing *narrowing;
     Scratch scratch;
     Listing listing;
-    StrList objects;
+    const BuildSteps *steps;
+    StrList files;
     size_t job; /* the one that is limited; those before it have run in full */
     /* The last pass that it ran, as LLVM words it, and its number. */
     char *last_pass;
@@ -58,8 +59,9 @@ static Outcome try_limit(Task *task, PassSearch *search, long limit) {
     Attempt attempt = attempt_run(task, search->narrowing,
                                   &(AttemptSpec){script.bytes, .folder = search->scratch.folder});
     read_last_pass(search);
-    Outcome outcome = attempt.passed ? relink_outcome(task, search->narrowing, &search->objects)
-                                     : OUTCOME_UNKNOWN;
+    Outcome outcome = attempt.passed
+                          ? rebuild_outcome(task, search->narrowing, search->steps, &search->files)
+                          : OUTCOME_UNKNOWN;
     progress_note(search->narrowing->session->run->progress, "job %zu up to pass %ld: %s",
                   search->job + 1, search->last_number, OUTCOME_NAMES[outcome]);
     attempt_free(&attempt);
@@ -139,12 +141,12 @@ static const char *search_jobs(Task *task, PassSearch *search) {
 }
 
 void pass_limit_search(Task *task, Narrowing *narrowing, const CompileLine *line,
-                       const StrList *objects, size_t place) {
-    PassSearch search = {narrowing, .scratch = scratch_new(narrowing->session)};
-    strlist_add_all(&search.objects, objects);
-    str_set(&search.objects.items[place], path_join(search.scratch.folder, "limited.o"));
+                       const BuildSteps *steps, const StrList *files, size_t place) {
+    PassSearch search = {narrowing, .scratch = scratch_new(narrowing->session), .steps = steps};
+    strlist_add_all(&search.files, files);
+    str_set(&search.files.items[place], path_join(search.scratch.folder, "limited.o"));
     StrList command =
-        compile_line_words(line, &line->flags, "-c", line->source, search.objects.items[place]);
+        compile_line_words(line, &line->flags, "-c", line->source, search.files.items[place]);
     command_make_absolute(&command, single_step_folder(narrowing->session->suite));
     search.listing = listing_of_driver(task, narrowing, &command, search.scratch.folder);
     const char *obstacle = search_jobs(task, &search);
@@ -152,7 +154,7 @@ void pass_limit_search(Task *task, Narrowing *narrowing, const CompileLine *line
         narrowing_note(narrowing, "No pass is named, since %s.", obstacle);
     free(search.last_pass);
     strlist_free(&command);
-    strlist_free(&search.objects);
+    strlist_free(&search.files);
     listing_free(&search.listing);
     scratch_free(&search.scratch);
 }

@@ -18,4 +18,6 @@ typedef VEC(BuildStep) BuildSteps;
 BuildSteps build_steps_for(const Narrowing *narrowing);
 /* Whether one of them makes this absolute path. */
 bool build_steps_make(const BuildSteps *steps, const char *build, const char *path);
+/* The name by which programs ask for the shared library that it makes, or NULL. */
+const char *build_step_soname(const BuildStep *step);
 void build_steps_free(BuildSteps *steps);

@@ -1,6 +1,6 @@
 /* A step waits for the objects, libraries and precompiled headers that its commands name. Anything
  * else that the build generates is taken as it is, like a source. */
-#include "bisect/narrow/bundle/build_steps.h"
+#include "bisect/narrow/build_steps.h"
 
 #include "base/path.h"
 #include "base/str.h"
@@ -80,6 +80,14 @@ bool build_steps_make(const BuildSteps *steps, const char *build, const char *pa
         if (str_equal(step->output, name) || str_equal(step->output, path))
             return true;
     return false;
+}
+
+const char *build_step_soname(const BuildStep *step) {
+    vec_each (command, &step->commands)
+        vec_each_pointer (word, command)
+            if (str_starts(word, "-Wl,-soname,"))
+                return strrchr(word, ',') + 1;
+    return NULL;
 }
 
 void build_steps_free(BuildSteps *steps) {
