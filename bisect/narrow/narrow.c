@@ -114,6 +114,32 @@ static void go_deeper(Task *task, Narrowing *narrowing, const Reproducer *reprod
     bundle_describe(reproducer->bundle);
 }
 
+static bool is_same_step(const Narrowing *one, const Narrowing *other) {
+    return one->finding->stage != STAGE_RUN && narrowing_done(one) && narrowing_done(other) &&
+           one->target && str_equal(one->target, other->target) &&
+           str_equal(one->finding->signature, other->finding->signature) &&
+           str_equal(DIGEST(key_list(&one->objects)).hex, DIGEST(key_list(&other->objects)).hex);
+}
+
+/* Several categories may share a compile or link that fails. It is packed and reduced only for the
+ * first of them, which this returns to the others. */
+static const Narrowing *earlier_of_same_step(const NarrowSession *session, size_t at) {
+    for (size_t earlier = 0; earlier < at; earlier++)
+        if (is_same_step(session->all.items[earlier], session->all.items[at]))
+            return session->all.items[earlier];
+    return NULL;
+}
+
+static void take_answers(Finding *finding, const Finding *from) {
+    Narrowed *copy = struct_copy(&NARROWED_TYPE, &from->narrow);
+    struct_clear(&NARROWED_TYPE, &finding->narrow);
+    finding->narrow = *copy;
+    free(copy);
+    str_set(&finding->tool, str_dup(from->tool));
+    str_set(&finding->function, str_dup(from->function));
+    str_set(&finding->pass, str_dup(from->pass));
+}
+
 /* Reductions and the search for wrong code can take any time, so every bundle is written before
  * the first of them starts. */
 static void look_inside(Task *task, NarrowSession *session, const char *root) {
@@ -121,6 +147,8 @@ static void look_inside(Task *task, NarrowSession *session, const char *root) {
     Reproducer *reproducers = mem_alloc(count, sizeof *reproducers);
     bool reducible = false;
     for (size_t at = 0; at < count && !run_halted(task, session->run); at++) {
+        if (earlier_of_same_step(session, at))
+            continue;
         Narrowing *narrowing = session->all.items[at];
         char *folder = count == 1
                            ? str_dup(root)
@@ -131,7 +159,10 @@ static void look_inside(Task *task, NarrowSession *session, const char *root) {
     }
     Scratch twins = scratch_new(session);
     for (size_t at = 0; at < count; at++) {
-        if (!run_halted(task, session->run))
+        const Narrowing *earlier = earlier_of_same_step(session, at);
+        if (earlier)
+            take_answers(session->all.items[at]->finding, earlier->finding);
+        else if (!run_halted(task, session->run))
             go_deeper(task, session->all.items[at], &reproducers[at], twins.folder);
         bundle_free(reproducers[at].bundle);
         tool_call_free(reproducers[at].call);
@@ -158,28 +189,13 @@ static void conclude(NarrowSession *session) {
     vec_free(&session->all);
 }
 
-static bool is_same_step(const Finding *one, const Finding *other) {
-    return one->stage != STAGE_RUN && one->stage == other->stage && one->target &&
-           str_equal(one->target, other->target) && str_equal(one->signature, other->signature);
-}
-
-/* A compile or link that several categories share is narrowed and packed only once. */
-static void add_finding(NarrowSession *session, const Finding *finding) {
-    vec_each_pointer (earlier, &session->all)
-        if (is_same_step(earlier->finding, finding)) {
-            narrowing_add_categories(earlier, finding);
-            return;
-        }
-    narrowing_add(session, finding);
-}
-
 static Result *narrow_suite(Task *task, Run *run, Suite *suite, const NarrowRequest *request) {
     NarrowSession session = {run, suite, &request->settings, .result = result_new("narrow")};
     session.result->suite = struct_copy(&SUITE_DESCRIPTION_TYPE, &suite->description);
     session.result->configuration = str_dup(run->settings->configuration);
     describe_environment(task, session.result, suite, request->ran);
     vec_each_pointer (finding, request->findings)
-        add_finding(&session, finding);
+        narrowing_add(&session, finding);
     for (size_t index = 0; index < session.all.count && !run_halted(task, run); index++) {
         Narrowing *narrowing = session.all.items[index];
         if (narrowing->tried)

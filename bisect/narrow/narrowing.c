@@ -32,13 +32,6 @@ Narrowing *narrowing_add(NarrowSession *session, const Finding *finding) {
     return narrowing;
 }
 
-void narrowing_add_categories(Narrowing *narrowing, const Finding *other) {
-    vec_each_pointer (name, &other->categories)
-        strlist_add_once(&narrowing->finding->categories, name);
-    free(narrowing->units);
-    narrowing->units = units_of(narrowing->session->suite, narrowing->finding);
-}
-
 void narrowing_free(Narrowing *narrowing) {
     free(narrowing->units);
     free(narrowing->target);

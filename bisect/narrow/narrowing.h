@@ -34,8 +34,6 @@ struct Narrowing {
 
 /* Adds a copy of the finding to the session's result, and to its work. */
 Narrowing *narrowing_add(NarrowSession *session, const Finding *finding) NEVER_NULL;
-/* Takes in the categories of another finding of the same failure. */
-void narrowing_add_categories(Narrowing *narrowing, const Finding *other);
 void narrowing_free(Narrowing *narrowing);
 /* Whether a minimal set of parts has been found. */
 bool narrowing_done(const Narrowing *narrowing);

@@ -235,7 +235,10 @@ class Running(Inside):
                                            "add_test(NAME small COMMAND sum 1)\nadd_test(NAME large COMMAND sum 9)\n")
         self.write("suite/sum.c", "int lost(void);\nint main(void) { return lost(); }\n")
         self.find()
-        self.assertEqual(sorted(self.bundle()["categories"]), ["large", "small"])
+        findings = self.result("narrow", "--bundle", "bugs", status=0)["findings"]
+        self.assertEqual(sorted(finding["categories"] for finding in findings), [["large"], ["small"]])
+        self.assertEqual([finding["bundle"] for finding in findings], ["bugs/1-link-undefined"] * 2)
+        self.assertEqual(os.listdir(self.folder / "bugs"), ["1-link-undefined"])
 
     def test_no_file_holds_a_secret(self):
         self.suite({"main.c": '#include <stdio.h>\n#include <stdlib.h>\n#include "config.h"\n'
