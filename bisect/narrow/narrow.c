@@ -102,15 +102,42 @@ static void make_reproducer(Task *task, Narrowing *narrowing, Reproducer *reprod
     bundle_describe(reproducer->bundle);
 }
 
-static void go_deeper(Task *task, Narrowing *narrowing, const Reproducer *reproducer) {
+static void go_deeper(Task *task, Narrowing *narrowing, const Reproducer *reproducer,
+                      const char *twin_folder) {
     if (reproducer->bundle && is_reducible(narrowing, reproducer))
         bundle_reduce(task, reproducer->bundle, reproducer->call);
     else if (is_of_build(narrowing) && narrowing->finding->stage == STAGE_RUN)
-        wrong_code_isolate(task, narrowing);
+        wrong_code_isolate(task, narrowing, twin_folder);
     if (!reproducer->bundle)
         return;
     bundle_compare_with_good(task, reproducer->bundle);
     bundle_describe(reproducer->bundle);
+}
+
+static bool is_same_step(const Narrowing *one, const Narrowing *other) {
+    return one->finding->stage != STAGE_RUN && narrowing_done(one) && narrowing_done(other) &&
+           one->target && str_equal(one->target, other->target) &&
+           str_equal(one->finding->signature, other->finding->signature) &&
+           str_equal(DIGEST(key_list(&one->objects)).hex, DIGEST(key_list(&other->objects)).hex);
+}
+
+/* Several categories may share a compile or link that fails. It is packed and reduced only for the
+ * first of them, which this returns to the others. */
+static const Narrowing *earlier_of_same_step(const NarrowSession *session, size_t at) {
+    for (size_t earlier = 0; earlier < at; earlier++)
+        if (is_same_step(session->all.items[earlier], session->all.items[at]))
+            return session->all.items[earlier];
+    return NULL;
+}
+
+static void take_answers(Finding *finding, const Finding *from) {
+    Narrowed *copy = struct_copy(&NARROWED_TYPE, &from->narrow);
+    struct_clear(&NARROWED_TYPE, &finding->narrow);
+    finding->narrow = *copy;
+    free(copy);
+    str_set(&finding->tool, str_dup(from->tool));
+    str_set(&finding->function, str_dup(from->function));
+    str_set(&finding->pass, str_dup(from->pass));
 }
 
 /* Reductions and the search for wrong code can take any time, so every bundle is written before
@@ -120,6 +147,8 @@ static void look_inside(Task *task, NarrowSession *session, const char *root) {
     Reproducer *reproducers = mem_alloc(count, sizeof *reproducers);
     bool reducible = false;
     for (size_t at = 0; at < count && !run_halted(task, session->run); at++) {
+        if (earlier_of_same_step(session, at))
+            continue;
         Narrowing *narrowing = session->all.items[at];
         char *folder = count == 1
                            ? str_dup(root)
@@ -128,12 +157,17 @@ static void look_inside(Task *task, NarrowSession *session, const char *root) {
         reducible |= is_reducible(narrowing, &reproducers[at]);
         free(folder);
     }
+    Scratch twins = scratch_new(session);
     for (size_t at = 0; at < count; at++) {
-        if (!run_halted(task, session->run))
-            go_deeper(task, session->all.items[at], &reproducers[at]);
+        const Narrowing *earlier = earlier_of_same_step(session, at);
+        if (earlier)
+            take_answers(session->all.items[at]->finding, earlier->finding);
+        else if (!run_halted(task, session->run))
+            go_deeper(task, session->all.items[at], &reproducers[at], twins.folder);
         bundle_free(reproducers[at].bundle);
         tool_call_free(reproducers[at].call);
     }
+    scratch_free(&twins);
     if (session->settings->reduce && !reducible && !run_halted(task, session->run))
         result_add_note(session->result,
                         "--reduce takes a tool of the toolchain that fails on PTX, LLVM IR, SPIR-V "
