@@ -7,7 +7,7 @@
 static const Class CLASSES[] = {
     {"ptxas-unresolved-extern", STAGE_LINK,
      .advice = "Device code calls a function that the NVPTX libraries lack; look for the symbol in "
-               "libclc or libdevice, or for a missing SYCL_EXTERNAL definition."},
+               "libclc or libdevice, or for a device function that no linked source defines."},
     {"ptxas-deleted-symbol", STAGE_LINK,
      .advice = "A ptxas bug that names nobody and often needs several sources together; find them "
                "with `ctsbisect categories`, and try another CUDA version."},
