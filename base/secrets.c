@@ -72,6 +72,8 @@ static const char *name_before(const char *text, const char *end, char **name) {
     while (start > text && end - start < LONGEST_NAME &&
            (strchr(NAME_LETTERS, start[-1]) || start[-1] == ':'))
         start--;
+    while (start < end && *start == ':')
+        start++;
     *name = str_slice(start, (size_t)(end - start));
     for (char *colon = *name; (colon = strchr(colon, ':'));)
         *colon = '_';

@@ -225,11 +225,23 @@ typedef VEC(Share) Shares;
 
 /* Whoever edited a line last is the likeliest to have broken it, since an earlier break would have
  * been seen then. */
+static const double PER_LATER_EDIT = 0.2;
+
 static double share_of(const Occurrences *occurrences, const Occurrence *occurrence) {
-    static const double PER_LATER_EDIT = 0.2;
     double later = (double)(occurrences->items + occurrences->count - occurrence - 1);
     return PLACES[occurrence->place].share *
            (occurrence->place == NEAR_LINE ? pow(PER_LATER_EDIT, later) : 1);
+}
+
+/* For the same reason, the commit that added the failing code matters less once others have edited
+ * beside it. */
+static double odds_after_edits(const ClueIndex *index, const Clues *clues, size_t candidate) {
+    double odds = 1;
+    vec_each (clue, clues)
+        if (clue->kind == CLUE_LINE)
+            vec_each (edit, occurrences_of(index, clue->kind, clue->text))
+                odds *= edit->candidate > candidate ? PER_LATER_EDIT : 1;
+    return odds;
 }
 
 static Shares share_out(const ClueIndex *index, const Clues *clues, size_t commit_count) {
@@ -239,9 +251,12 @@ static Shares share_out(const ClueIndex *index, const Clues *clues, size_t commi
         double total = 0, weight = clue->odds * (double)commit_count;
         vec_each (occurrence, occurrences)
             total += share_of(occurrences, occurrence);
-        vec_each (occurrence, occurrences)
-            vec_push(&shares, (Share){*occurrence, clue,
-                                      weight * share_of(occurrences, occurrence) / total});
+        vec_each (occurrence, occurrences) {
+            double share = share_of(occurrences, occurrence) / total;
+            if (clue->kind == CLUE_CODE)
+                share *= odds_after_edits(index, clues, occurrence->candidate);
+            vec_push(&shares, (Share){*occurrence, clue, weight * share});
+        }
     }
     return shares;
 }

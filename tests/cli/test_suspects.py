@@ -60,6 +60,16 @@ class Suspects(Case):
         self.assertRegex(" ".join(first["reasons"]), r"It adds int n = lanes \+ 1;")
         self.assertRegex(" ".join(first["reasons"]), "beside src/a.c:31")
 
+    def test_a_later_edit_beside_the_failing_code_comes_before_the_commit_that_added_it(self):
+        lines = [f"int v{number};\n" for number in range(40)]
+        changes = {0: {"a.c": "".join(lines)}}
+        for at, line, text in [(2, 20, "int n = lanes + 1;\n"), (4, 19, "#if 1\n")]:
+            lines[line] = text
+            changes[at] = {"a.c": "".join(lines)}
+        ids = self.line(8, changes)
+        self.write("job.log", "a.c:21:9: error: expected expression\n   21 | int n = lanes + 1;\n      |         ^\n")
+        self.assertEqual(self.ranked(ids)["candidates"][:2], [ids[4], ids[2]])
+
     def test_a_place_that_only_the_message_gives_is_where_it_failed(self):
         lines = [f"int v{number};\n" for number in range(40)]
         changes = {0: {"src/a.c": "".join(lines)}}
