@@ -30,7 +30,8 @@ static void named_values_are_masked(void **state) {
 
 static void ordinary_text_stays(void **state) {
     (void)state;
-    const char *const cases[] = {"CHECK( sort_key==3 ) with key=4",
+    const char *const cases[] = {"name[::key=value]",
+                                 "CHECK( sort_key==3 ) with key=4",
                                  "-DUSE_AUTH=ON -DKEYWORD=auto",
                                  "opt -passes=gvn --stop-pass=licm",
                                  "ssh://git@host.invalid:22/x",

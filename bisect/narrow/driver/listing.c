@@ -86,9 +86,9 @@ static void make_folders(const Listing *listing, const char *folder) {
 /* Under -###, DPC++ names the first place where a device library could be, without looking. */
 static bool names_missing_library(const Listing *listing, const char *folder) {
     vec_each (job, &listing->jobs)
-        vec_each_pointer (word, job)
-            if (*word == '/' && str_ends(word, ".bc") && !path_below(word, folder) &&
-                !path_exists(word))
+        vec_each (word, job)
+            if (**word == '/' && str_ends(*word, ".bc") && !path_below(*word, folder) &&
+                !path_exists(*word))
                 return true;
     return false;
 }
