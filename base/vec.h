@@ -33,7 +33,8 @@ static inline void *vec_with_room(void *items, size_t count, size_t *capacity, s
     for (__typeof__(*(vec)->items + 0) const *item##_slot = (vec)->items; item##_slot;             \
          item##_slot = NULL)                                                                       \
         for (__typeof__ (*(vec)->items + 0)(item) = NULL;                                          \
-             item##_slot < (vec)->items + (vec)->count && ((item) = *item##_slot); item##_slot++)
+             item##_slot < (vec)->items + (vec)->count && ((item) = *item##_slot, 1);              \
+             item##_slot++)
 
 /* Closes the gap that the element at `index` leaves, and so keeps the order. */
 #define vec_remove(vec, index)                                                                     \

@@ -105,7 +105,8 @@ Findings probe_explain(Run *run, const Step *step) {
         add_step(finding, step, reproducer);
     if (root_cause && step->cases && !root_cause->cases.count)
         strlist_add_all(&root_cause->cases, step->cases);
-    if (root_cause && step->of_one_case && !strstr(root_cause->message, step->cases->items[0]))
+    if (root_cause && step->of_one_case && step->cases &&
+        !strstr(root_cause->message, step->cases->items[0]))
         str_set(&root_cause->message,
                 str_format("%s: %s", step->cases->items[0], root_cause->message));
     if (root_cause && step->lit)
