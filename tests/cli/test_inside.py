@@ -2,6 +2,7 @@
 import os
 import shutil
 import subprocess
+import unittest
 
 from harness import Case, needs, wait_for
 
@@ -281,3 +282,16 @@ class Kernels(Inside):
         self.assertEqual(finding["kernels"], ["odd"])
         self.assertEqual([line.strip() for line in self.reduced(finding).splitlines()[3:]],
                          [".visible .entry odd()", "{", "wgmma.fence.sync.aligned;", "}"])
+
+
+@needs("icpx")
+@unittest.skipUnless(os.environ.get("DPCPP_CUDA_PATH"), "needs a CUDA 12 folder in DPCPP_CUDA_PATH")
+class DpcppForNvidia(Inside):
+    def test_a_link_with_a_script_of_the_driver_s_own_is_opened_up(self):
+        flags = f"-fsycl -fsycl-targets=nvptx64-nvidia-cuda --cuda-path={os.environ['DPCPP_CUDA_PATH']}"
+        self.suite({"bug.cpp": "#include <sycl/sycl.hpp>\nSYCL_EXTERNAL void nowhere();\nstruct kernel;\n"
+                               "int main() { sycl::queue().single_task<kernel>([] { nowhere(); }); }\n"},
+                   flags, f"target_link_options(test_bug PRIVATE {flags} -flink-huge-device-code)", "C CXX")
+        self.find("--", "-DCMAKE_CXX_COMPILER=icpx")
+        self.assertEqual(self.bundle("--reduce")["call_chain"], ["_ZTS6kernel", "_Z7nowherev"])
+        self.assert_shows("Unresolved extern function '_Z7nowherev'")

@@ -104,7 +104,8 @@ static bool find_job(Task *task, JobSearch *search, const StrList *command) {
             is_the_failure(search));
 }
 
-static ToolCall *isolate_job(Task *task, const JobSearch *search) {
+static ToolCall *isolate_job(Task *task, JobSearch *search) {
+    command_make_absolute(&search->words, search->scratch.folder);
     const char *signature = attempt_signature(&search->attempt);
     if (strlist_has(&search->words, "-cc1"))
         return clang_failing_stage(task, search->narrowing, &search->words, signature,

@@ -83,39 +83,33 @@ static void make_folders(const Listing *listing, const char *folder) {
         }
 }
 
-/* Under -###, DPC++ names the first place where a device library could be, without looking. */
-static bool names_missing_library(const Listing *listing, const char *folder) {
-    vec_each (job, &listing->jobs)
-        vec_each (word, job)
-            if (**word == '/' && str_ends(*word, ".bc") && !path_below(*word, folder) &&
-                !path_exists(*word))
-                return true;
-    return false;
+/* Runs the command with options that make it print each job and keep its files. The last job that
+ * it printed is the one that failed. */
+static Listing last_job_of(Task *task, const Narrowing *narrowing, const StrList *command,
+                           const char *options, const char *folder) {
+    Listing listing = run_and_read(task, narrowing, command, options, folder);
+    while (listing.jobs.count > 1) {
+        strlist_free(&listing.jobs.items[0]);
+        vec_remove(&listing.jobs, 0);
+    }
+    return listing;
 }
 
+/* The jobs that -### lists for a link cannot always be run. DPC++ writes a linker script for them
+ * itself, and looks for its device libraries only in a real run. */
 Listing listing_of_driver(Task *task, const Narrowing *narrowing, const StrList *command,
                           const char *folder) {
     bool nvcc = str_starts(path_name(command->items[0]), "nvcc");
+    if (!nvcc && strlist_has(command, "-fsycl") && narrowing->finding->stage == STAGE_LINK)
+        return last_job_of(task, narrowing, command, "-v -save-temps", folder);
     Listing listing = run_and_read(task, narrowing, command, nvcc ? "--dryrun" : "'-###'", folder);
-    if (!nvcc && names_missing_library(&listing, folder)) {
-        listing_free(&listing);
-        listing = run_and_read(task, narrowing, command, "-v", folder);
-    }
     make_folders(&listing, folder);
     return listing;
 }
 
 Listing listing_of_linker_wrapper(Task *task, const Narrowing *narrowing, const StrList *command,
                                   const char *folder) {
-    Listing listing =
-        run_and_read(task, narrowing, command, "--wrapper-verbose --save-temps", folder);
-    while (listing.jobs.count > 1) {
-        strlist_free(&listing.jobs.items[0]);
-        vec_remove(&listing.jobs, 0);
-    }
-    vec_each (job, &listing.jobs)
-        command_make_absolute(job, folder);
-    return listing;
+    return last_job_of(task, narrowing, command, "--wrapper-verbose --save-temps", folder);
 }
 
 /* The values of llvm-foreach's option, which ends with its equals sign. */
@@ -132,11 +126,12 @@ static void replace_in(StrList *words, const char *mark, const char *with) {
         str_set(word, str_replace(*word, mark, with));
 }
 
-static StrList lines_of(const char *path) {
-    char *text = file_contents(path, MEGABYTES(64));
+static StrList lines_of(const char *folder, const char *name) {
+    char *path = path_join(folder, name), *text = file_contents(path, MEGABYTES(64));
     StrList lines = {0};
     strlist_add_split(&lines, str_or(text, ""), "\n");
     free(text);
+    free(path);
     return lines;
 }
 
@@ -158,7 +153,7 @@ Listing listing_of_foreach(const StrList *command, const char *folder) {
     char *output = path_join(folder, "output");
     Listing listing = {0};
     for (size_t list = 0; list < lists.count && list < marks.count; list++) {
-        StrList lines = lines_of(lists.items[list]);
+        StrList lines = lines_of(folder, lists.items[list]);
         while (!list && listing.jobs.count < lines.count)
             vec_push(&listing.jobs, words_after_dashes(command));
         for (size_t line = 0; line < lines.count && line < listing.jobs.count; line++)

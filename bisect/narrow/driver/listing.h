@@ -1,4 +1,4 @@
-/* The commands that a compiler driver would run, as it lists them under -### or --dryrun. */
+/* The commands that a compiler driver runs, as it lists them under -###, --dryrun or -v. */
 #pragma once
 
 #include "bisect/narrow/commands.h"
