@@ -77,7 +77,7 @@ bool swap_compiler(Swap *swap, const TriageRequest *request, const Circumstances
                    str_equal(DIGEST(key_contents(good->compiler)).hex, good->compiler_file_id);
     char *old = at_hand ? compiler_prefix(good->compiler) : NULL;
     char *new = at_hand ? compiler_prefix(today) : NULL,
-         *resolved = new ? path_absolute(new) : NULL;
+         *resolved = at_hand ? path_absolute(new) : NULL;
     bool same_name = at_hand && str_equal(good->compiler + strlen(old), today + strlen(new));
     at_hand = at_hand && !(same_name && str_equal(old, resolved));
     if (at_hand) {

@@ -170,9 +170,10 @@ Series series_load(Store *store, int64_t id, CasesWanted wanted) {
     load_categories(store, &series);
     size_t recent = series_latest_nights(&series, RECENT_NIGHTS);
     load_failures(store, &series,
-                  wanted == CASES_LASTING            ? STILL_OPEN
-                  : wanted == CASES_RECENT && recent ? series.runs.items[recent].id
-                                                     : 0);
+                  wanted == CASES_LASTING ? STILL_OPEN
+                  : wanted == CASES_RECENT && recent && recent < series.runs.count
+                      ? series.runs.items[recent].id
+                      : 0);
     vec_each_pointer (failure, &series.failures)
         load_spans(store, failure);
     return series;

@@ -35,10 +35,10 @@ void slurm_free(Slurm *slurm) {
 }
 
 /* How many of the words at the start of the list are an option of srun's that sets memory. */
-static size_t memory_option_length(char *const *words) {
+static size_t memory_option_length(char *const *words, size_t count) {
     if (!str_starts(*words, "--mem") || str_starts(*words, "--mem-bind"))
         return 0;
-    return strchr(*words, '=') || !words[1] ? 1 : 2;
+    return strchr(*words, '=') || count == 1 ? 1 : 2;
 }
 
 /* A job that is retried alone gets the memory of its whole node, which srun spells --mem=0. Inside
@@ -49,7 +49,7 @@ static void add_resources(StrList *words, const StrList *given, bool alone) {
     if (alone || in_allocation)
         strlist_add(words, alone ? "--exclusive" : "--exact");
     for (size_t at = 0; at < given->count; at++) {
-        size_t length = memory_option_length(given->items + at);
+        size_t length = memory_option_length(given->items + at, given->count - at);
         limits_memory |= length && !alone;
         if (length && alone)
             at += length - 1;

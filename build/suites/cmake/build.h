@@ -21,7 +21,7 @@ Build *build_new(const Probing *probing, const Goals *goals, const Bitset *hurri
                  BuildListener listener) NEVER_NULL;
 void build_free(Build *build);
 /* A TaskBody, whose argument is the build. It waits for any other build in the same folder. */
-void build_run(Task *task, void *build);
+void build_run(Task *task, void *argument);
 /* Spends nothing more on what only this unit needs. */
 void build_drop(Build *build, size_t unit);
 size_t build_steps_left(const Build *build);

@@ -103,7 +103,9 @@ static bool tells_more(const Build *build, const Map *edited, size_t edge, size_
 }
 
 static Edges first_objects(const Build *build, const Bitset *lost) {
-    Edges objects = own_objects(build, lost, false), first = {0};
+    Edges objects = own_objects(build, lost, false);
+    Edges first = {mem_alloc(objects.count + 1, sizeof *first.items),
+                   .capacity = objects.count + 1};
     size_t *places = mem_alloc(build->units->size + 1, sizeof *places); /* from 1 */
     Map edited = {0};
     vec_each (path, &build->probing->suite->spec.edited)
