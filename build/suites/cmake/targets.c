@@ -32,7 +32,7 @@ static char *name_in_rule(const NinjaGraph *graph, size_t edge) {
     char *name = end ? str_slice(start, (size_t)(end - start)) : str_dup(start), *to = name;
     for (const char *from = name; *from; to++) {
         bool escaped = *from == '.' && from[1] && from[2];
-        *to = escaped ? (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16) : *from;
+        *to = (char)(escaped ? strtol((char[]){from[1], from[2], '\0'}, NULL, 16) : *from);
         from += escaped ? 3 : 1;
     }
     *to = '\0';

@@ -117,8 +117,8 @@ static void run_tests(Task *task, Survey *survey, LitTests tests, bool alone) {
     }
     LitInvocation invocation = {survey->probing.suite, tests,      alone, log, survey,
                                 take_announcement,     take_result};
-    vec_each_pointer (test, &tests)
-        survey->units[unit_of(survey, test)].running = true;
+    for (size_t i = 0; i < tests.count; i++)
+        survey->units[unit_of(survey, tests.items[i])].running = true;
     LitEnd end = lit_invoke(task, &invocation);
     if (end.job.end == JOB_TIMED_OUT && tests.count == 1 && !end.complete) {
         take_result(survey, tests.items[0],

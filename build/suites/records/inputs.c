@@ -102,13 +102,12 @@ static void add_pieces(Scan *scan, const char *word) {
     strlist_free(&pieces);
 }
 
-static const char *searched_folder(const char *word, const char *before) {
+/* The folder that a word such as -Iinclude names, or NULL. */
+static const char *searched_folder(const char *word) {
     for (size_t i = 0; i < COUNT_OF(SEARCH_OPTIONS); i++) {
-        const char *rest = word + strlen(SEARCH_OPTIONS[i]);
-        if (str_equal(before, SEARCH_OPTIONS[i]))
-            return word;
-        if (str_starts(word, SEARCH_OPTIONS[i]) && *rest)
-            return rest + (*rest == '=');
+        size_t length = strlen(SEARCH_OPTIONS[i]);
+        if (str_starts(word, SEARCH_OPTIONS[i]) && word[length])
+            return word + length + (word[length] == '=');
     }
     return NULL;
 }
@@ -123,10 +122,12 @@ static void add_program(Scan *scan, const char *name) {
 static void scan_words(Scan *scan, const StrList *words) {
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i], *before = i ? words->items[i - 1] : "&&";
-        const char *searched = searched_folder(word, before);
+        const char *searched = searched_folder(word);
         bool is_program = is_among(before, BEFORE_PROGRAM, COUNT_OF(BEFORE_PROGRAM));
         if (str_equal(before, "cd"))
             str_set(&scan->folder, path_join(scan->folder, word));
+        else if (is_among(before, SEARCH_OPTIONS, COUNT_OF(SEARCH_OPTIONS)))
+            vec_push(&scan->step->folders, file_at(scan, word));
         else if (searched)
             vec_push(&scan->step->folders, file_at(scan, searched));
         else if (scan->kind == EDGE_OTHER && is_program && !strchr(word, '/'))
@@ -142,8 +143,10 @@ static void add_searched_libraries(Scan *scan, const StrList *words) {
     StrList folders = {0};
     strlist_add_split(&folders, str_or(environment_get(scan->build->env, "LIBRARY_PATH"), ""), ":");
     vec_each (word, words)
-        if (str_starts(*word, "-L") && ((*word)[2] || word[1]))
-            strlist_add(&folders, (*word)[2] ? *word + 2 : word[1]);
+        if (word != words->items && str_equal(word[-1], "-L"))
+            strlist_add(&folders, *word);
+        else if (str_starts(*word, "-L") && (*word)[2])
+            strlist_add(&folders, *word + 2);
     vec_each (word, words)
         for (size_t i = 0; str_starts(*word, "-l") && i < 2 * folders.count; i++) {
             const char *folder = folders.items[i / 2], *name = *word + 2;
