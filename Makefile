@@ -67,8 +67,9 @@ test: test-unit test-cli ## run the unit, simulation and end-to-end tests
 test-unit: $(TESTS)
 	@for test in $^; do $$test || exit; done
 
+# Our own flags must not reach the suites that the tests configure.
 test-cli: $(PROGRAM)
-	CTSBISECT=$(abspath $(PROGRAM)) $(PYTHON) -B tests/cli/run.py $(ONLY)
+	env -u CC -u CFLAGS -u CPPFLAGS -u LDFLAGS CTSBISECT=$(abspath $(PROGRAM)) $(PYTHON) -B tests/cli/run.py $(ONLY)
 
 test-sanitized: ## run the tests under ASan, LSan and UBSan
 	$(MAKE) OUT=$(OUT)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' test
