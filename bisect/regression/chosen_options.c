@@ -29,9 +29,9 @@ static bool is_option(const CacheEntry *entry) {
 /* The tools cannot be changed after the first configure, so they are passed from the start. So is
  * an entry that no CMake code declares, since only the command line can have made it. */
 static bool is_surely_chosen(const CacheEntry *entry, const char *cache_text) {
-    static const char *const TOOLS[] = {"CMAKE_*_COMPILER", "CMAKE_*_LAUNCHER",
-                                        "CMAKE_TOOLCHAIN_FILE", "CMAKE_MAKE_PROGRAM",
-                                        "CMAKE_SYSROOT"};
+    static const char *const TOOLS[] = {"CMAKE_*_COMPILER",   "CMAKE_*_COMPILER_ARG1",
+                                        "CMAKE_*_LAUNCHER",   "CMAKE_TOOLCHAIN_FILE",
+                                        "CMAKE_MAKE_PROGRAM", "CMAKE_SYSROOT"};
     for (size_t i = 0; i < COUNT_OF(TOOLS); i++)
         if (fnmatch(TOOLS[i], entry->name, 0) == 0)
             return true;

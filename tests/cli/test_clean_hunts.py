@@ -141,3 +141,10 @@ class Suites(Case):
         before = {path: path.stat().st_mtime_ns for path in made.iterdir()}
         self.assertEqual(culprits(self.result("commits", f"{ids[0]}..HEAD", "-B", build, status=0)), [ids[2]])
         self.assertEqual({path: path.stat().st_mtime_ns for path in made.iterdir()}, before)
+
+    def test_a_build_passes_on_the_words_of_its_compiler(self):
+        ids = [self.history.commit(), self.history.commit({"tests/image/x.c": undeclared("x")}), self.history.commit()]
+        self.env["CC"] = "ccache cc"
+        subprocess.run(["cmake", "-GNinja", "-S", self.suite.source, "-B", self.folder / "build",
+                        "-DCMAKE_C_COMPILER_WORKS=1"], check=True, capture_output=True, env=self.env)
+        self.assertEqual(culprits(self.result("commits", f"{ids[0]}..HEAD", "-B", "build", status=0)), [ids[1]])
