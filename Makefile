@@ -31,7 +31,8 @@ LIBRARY := $(OUT)/libctsbisect.a
 TESTS := $(TEST_SOURCES:%.c=$(OUT)/%)
 TOOLS := $(TOOL_SOURCES:%.c=$(OUT)/%)
 
-.PHONY: all help setup test test-unit test-cli test-sanitized fuzzers format lint lint-layers lint-python demo clean
+.PHONY: all help setup test test-unit test-cli test-programs sanitized-programs test-sanitized
+.PHONY: fuzzers format lint lint-layers lint-python demo clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
@@ -71,8 +72,14 @@ test-unit: $(TESTS)
 test-cli: $(PROGRAM)
 	env -u CC -u CFLAGS -u CPPFLAGS -u LDFLAGS CTSBISECT=$(abspath $(PROGRAM)) $(PYTHON) -B tests/cli/run.py $(ONLY)
 
+test-programs: $(PROGRAM) $(TESTS)
+
+SANITIZED := OUT=$(OUT)/sanitized CFLAGS='-O1 -g $(SANITIZERS)'
+sanitized-programs:
+	$(MAKE) $(SANITIZED) test-programs
+
 test-sanitized: ## run the tests under ASan, LSan and UBSan
-	$(MAKE) OUT=$(OUT)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' test
+	$(MAKE) $(SANITIZED) test
 
 fuzzers: ## build the libFuzzer targets in out/fuzz/tests/fuzz
 	$(MAKE) OUT=$(OUT)/fuzz CC=clang CFLAGS='-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link' \
