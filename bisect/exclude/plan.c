@@ -96,7 +96,10 @@ static ExcludeList with_changes(const Plan *plan, const ExcludeList *list) {
 ExcludeList plan_apply(Plan *plan, const ExcludeList *list) {
     ExcludeList fewer = comments_remove_entries(list, &plan->gone, plan->path, &plan->edit->notes);
     ExcludeList changed = with_changes(plan, &fewer);
-    ExcludeList out = comments_add_entries(&changed, &plan->new_lines);
+    /* A new reason may have made a divider needless, and a removal of nothing drops those. */
+    ExcludeList tidy = comments_remove_entries(&changed, &(Map){0}, plan->path, &plan->edit->notes);
+    ExcludeList out = comments_add_entries(&tidy, &plan->new_lines);
+    list_free(&tidy);
     list_free(&fewer);
     list_free(&changed);
     map_free(&plan->gone, NULL);

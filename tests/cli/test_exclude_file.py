@@ -165,6 +165,11 @@ class Editing(FileCase):
             self.assertEqual([line for line in lines if "://" in line and line not in after + self.notes], [])
             self.assertEqual(self.edit(after, result), after)
 
+    def test_a_reason_takes_the_place_of_a_divider(self):
+        result = result_of([finding("queue"), finding("usm", stage="run")], ran=True)
+        self.assertEqual(self.edit("queue # slow\nusm\n", result),
+                         "# slow\nqueue\n# ctsbisect: test-crash (run): error: broken\nusm\n")
+
     def test_a_heading_outlives_the_entries_that_we_put_below_it(self):
         text = self.edit("# For the CUDA runner\n", result_of([finding("usm")]))
         self.assertEqual(text.splitlines()[::3], ["# For the CUDA runner", "usm"])
