@@ -5,8 +5,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
 
@@ -180,11 +182,17 @@ bool file_copy(const char *from, const char *to, Error *error) {
     return (out < 0 || close(out) == 0 || fail_errno(error, "copy to", to)) && copied;
 }
 
+int64_t time_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return nanoseconds_of(now);
+}
+
 int64_t file_time(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)
         return 0;
-    int64_t time = (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    int64_t time = nanoseconds_of(status.st_mtim);
     return time ? time : 1;
 }
 

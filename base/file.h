@@ -46,6 +46,8 @@ bool file_make_private(const char *path, Error *error);
 bool file_copy(const char *from, const char *to, Error *error);
 /* Nanoseconds since 1970, or 0 for a missing file. */
 int64_t file_time(const char *path);
+/* The time that a file written now would get. */
+int64_t time_now(void);
 
 /* Makes the folders above it too. */
 bool folder_make(const char *path, Error *error);

@@ -224,10 +224,10 @@ static bool still_gives(Task *task, CombinedSearch *search, Bitset *members, Out
     return same || !counts;
 }
 
-/* A search that spent its budget often goes on a night later, and what a run depends on cannot be
- * seen. So the old verdicts that the answer rests on are asked for again. */
+/* What a run depends on cannot be seen, and may have changed before a search was resumed. So the
+ * old verdicts that the answer rests on are asked for again. */
 static bool answer_holds(Task *task, CombinedSearch *search, const SetAnswer *answer) {
-    if (!search->run->follows_budget || !search->running)
+    if (!search->running)
         return true;
     Bitset *rest = bitset_full(search->units.count);
     bitset_subtract(rest, answer->exclude);

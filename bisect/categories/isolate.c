@@ -16,7 +16,7 @@ typedef struct {
     const SuiteSettings *settings;
     Suite *suite;
     Result *result;
-    bool running, surveys_afresh;
+    bool running;
     bool cannot_combine; /* so the answer is unverified, and yet as good as it can be */
     Result *last;        /* of the run before this one, or NULL */
     Bitset *tried, *preferred, *exclude;
@@ -99,8 +99,7 @@ static void survey(Task *task, Isolation *isolation) {
                    counted(bitset_count(plan.units), "category").text);
     UnitOutcomes outcomes;
     Digest key = probe_key(run, isolation->suite, "survey", plan.run);
-    Verdict verdict = probe_survey(task, run, isolation->suite, &plan,
-                                   isolation->surveys_afresh ? NULL : key.hex, &outcomes);
+    Verdict verdict = probe_survey(task, run, isolation->suite, &plan, key.hex, &outcomes);
     findings_move(&result->findings, &verdict.findings);
     for (size_t unit = 0; unit < outcomes.count; unit++)
         if (outcomes.items[unit].tried)
@@ -327,7 +326,6 @@ Result *isolate_suite(Task *task, Run *run, Suite *suite, const IsolateRequest *
     Run informed = *run;
     informed.probe = &probe;
     Isolation isolation = isolation_new(&informed, suite, request, selected);
-    isolation.surveys_afresh = request->surveys_afresh;
     describe_run(&isolation);
     if (units_are_cases(isolation.result))
         hold_back_units(&isolation);

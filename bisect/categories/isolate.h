@@ -10,9 +10,6 @@ typedef struct {
     const StrList *preferred; /* excluded already: tried first, and kept when that costs no more */
     /* The expectations, or NULL. With them, a category that fails only in cases stays in. */
     const KnownCases *known;
-    /* The build folder may have been wiped. It then knows no headers from outside the suite, so a
-     * verdict in the journal could be about other inputs, and is not used. */
-    bool surveys_afresh;
 } IsolateRequest;
 
 /* A result for the categories that --only and --shard select. NULL for bad input. */

@@ -19,11 +19,9 @@ typedef struct {
     Rules *rules;
     Journal *journal;
     Progress *progress;
-    const Map *costs; /* from the history, the KnownCost of each category; may be NULL */
-    Secrets *secrets; /* of our environment and of each suite so far; kept out of findings */
-    /* The last run spent its budget. As a rule that was last night, so what a test or a command
-     * depends on may have changed since. */
-    bool follows_budget;
+    const Map *costs;    /* from the history, the KnownCost of each category; may be NULL */
+    Secrets *secrets;    /* of our environment and of each suite so far; kept out of findings */
+    bool follows_budget; /* the last run of this command spent its budget */
     /* Bad input ends the run with no result. The machine's fault makes the result inconclusive,
      * with this as its reason. */
     Error *error;

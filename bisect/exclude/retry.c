@@ -64,7 +64,7 @@ static Result *retry_suite(Task *task, Run *run, const ExcludeFiles *files, cons
                            ? expectations_known(&own->expectations->list, suite->units.count)
                            : (KnownCases){0};
     IsolateRequest request = {own->suite, &selection.left_out, &selection.preferred,
-                              .known = own->expectations ? &known : NULL};
+                              own->expectations ? &known : NULL};
     Result *result = select_entries(run, own, suite, &selection)
                          ? isolate_suite(task, run, suite, &request)
                          : NULL;

@@ -11,7 +11,6 @@ Run run_for(const Run *run, const TriageRequest *request, Error *error) {
     own.settings = request->settings;
     own.probe = request->probe;
     own.error = error;
-    own.follows_budget = true; /* an unfinished hunt is last night's */
     return own;
 }
 

@@ -82,15 +82,16 @@ static Digest key_of(const Run *run, const Suite *suite, const char *purpose, bo
     bool steers_cases =
         suite->spec.case_timeout > 0 || suite->spec.test_list || settings->known_cases;
     StrList given = suite_run_env(suite), variables = environment_recorded(&given);
-    Digest key = DIGEST(key_text(purpose), key_text(rules.hex), key_real(suite->spec.step_timeout),
-                        key_real(suite->spec.test_timeout), key_real(settings->max_test_time),
-                        key_real(settings->max_build_time), key_real(settings->confidence),
-                        key_number(settings->flaky + 2 * settings->all_errors),
-                        key_if(with_inputs, key_text(suite->inputs.hex)),
-                        key_if(run_it, key_list(&variables)),
-                        key_if(run_it, key_list(&suite->spec.test_arguments)),
-                        key_if(run_it, key_text(suite->runtime.hex)),
-                        key_if(run_it && steers_cases, key_text(cases.hex)));
+    Digest key = DIGEST(
+        key_text(purpose), key_text(rules.hex), key_real(suite->spec.step_timeout),
+        key_real(suite->spec.test_timeout), key_real(settings->max_test_time),
+        key_real(settings->max_build_time), key_real(settings->confidence),
+        key_number(settings->flaky + 2 * settings->all_errors),
+        key_if(with_inputs, key_text(suite->inputs.hex)),
+        key_if(with_inputs && suite->generation, key_number((long long)suite->generation)),
+        key_if(run_it, key_list(&variables)), key_if(run_it, key_list(&suite->spec.test_arguments)),
+        key_if(run_it, key_text(suite->runtime.hex)),
+        key_if(run_it && steers_cases, key_text(cases.hex)));
     strlist_free(&variables);
     strlist_free(&given);
     return key;

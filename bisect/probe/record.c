@@ -10,6 +10,8 @@ typedef struct {
     double build_seconds, test_seconds;
     Finding *one_off_failure;
     UnitTests tests;
+    bool headers_unknown;
+    char *data; /* a digest of the unit's data after its tests, or NULL if it has none */
 } UnitDetails;
 
 static const Field UNIT_DETAILS_FIELDS[] = {
@@ -17,6 +19,8 @@ static const Field UNIT_DETAILS_FIELDS[] = {
     {FIELD(UnitDetails, test_seconds, NUMBER)},
     {FIELD_AS("stumble", UnitDetails, one_off_failure, STRUCT), .type = &FINDING_TYPE},
     {FIELD(UnitDetails, tests, INLINE), .type = &UNIT_TESTS_TYPE},
+    {FIELD(UnitDetails, headers_unknown, FLAG)},
+    {FIELD(UnitDetails, data, TEXT)},
 };
 static const StructType UNIT_DETAILS_TYPE = STRUCT_TYPE(UnitDetails, UNIT_DETAILS_FIELDS);
 
@@ -67,6 +71,8 @@ Finding *record_failure(ProbeRecord *record, const Step *step) {
     Finding *root_cause = NULL;
     if (unit && record->units && !step->of_one_case)
         record->units[step->unit].tests.unconfined = true;
+    if (unit && record->units)
+        record->units[step->unit].headers_unknown |= step->headers_unknown;
     vec_each_pointer (finding, &found) {
         if (unit) {
             strlist_free(&finding->categories);
@@ -131,17 +137,35 @@ Reaction record_broken(ProbeRecord *record, const Step *step, const char *reason
     return REACT_STOP;
 }
 
+/* Folders do not count, since a test often names one only to write into it. */
+static char *data_digest(const Unit *unit) {
+    Digester digester = {0};
+    vec_each (path, &unit->data)
+        DIGEST_ADD(&digester, key_if(!path_is_folder(*path), key_identity(*path)));
+    return unit->data.count ? str_dup(digester_finish(&digester).hex) : NULL;
+}
+
+static bool has_same_data(const Unit *unit, const UnitDetails *details) {
+    char *now = data_digest(unit);
+    bool same = str_equal(str_or(now, ""), str_or(details ? details->data : NULL, ""));
+    free(now);
+    return same;
+}
+
 void record_save_unit(ProbeRecord *record, size_t unit) {
     if (!record->search)
         return;
     const UnitRecord *own = &record->units[unit];
-    UnitDetails details = {own->build_seconds, own->test_seconds, own->one_off_failure, own->tests};
+    UnitDetails details = {own->build_seconds,   own->test_seconds,
+                           own->one_off_failure, own->tests,
+                           own->headers_unknown, data_digest(&record->suite->units.items[unit])};
     Verdict verdict = {.outcome = OUTCOME_UNKNOWN};
     if (own->finished)
         verdict = (Verdict){own->findings.count ? OUTCOME_FAIL : OUTCOME_PASS, own->findings,
                             own->build_seconds + own->test_seconds, &details, &UNIT_DETAILS_TYPE};
     journal_record(record->run->journal, record->search, record->suite->units.items[unit].name,
                    &verdict, false, record->run->error);
+    free(details.data);
 }
 
 /* A later entry replaces an earlier one. */
@@ -157,12 +181,16 @@ void record_recall_units(ProbeRecord *record, const Bitset *units) {
         UnitRecord *own = &record->units[unit];
         UnitDetails *details = entry->verdict.details;
         unit_record_clear(own);
+        if (!has_same_data(&record->suite->units.items[unit], details))
+            continue;
         findings_move(&own->findings, &entry->verdict.findings);
+        own->recalled = true;
         own->finished = entry->verdict.outcome != OUTCOME_UNKNOWN;
         if (details) {
             own->build_seconds = details->build_seconds;
             own->test_seconds = details->test_seconds;
             own->one_off_failure = finding_copy(details->one_off_failure);
+            own->headers_unknown = details->headers_unknown;
             own->tests = details->tests;
             details->tests = (UnitTests){0};
         }

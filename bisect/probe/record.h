@@ -9,6 +9,8 @@ typedef struct {
     Finding *one_off_failure; /* a failure that was only seen beside other jobs, or NULL */
     UnitTests tests;
     bool finished;
+    bool recalled;        /* from the journal */
+    bool headers_unknown; /* as in its failed Step */
     /* Before any test had passed, it failed in a way that may have been the machine's fault. */
     bool provisional;
 } UnitRecord;
@@ -35,7 +37,7 @@ Reaction record_broken(ProbeRecord *record, const Step *step, const char *reason
 
 /* Writes the unit to the journal. For an unfinished one, that takes back any earlier verdict. */
 void record_save_unit(ProbeRecord *record, size_t unit);
-/* Fills in those of `units` that an unfinished run had judged. */
+/* Fills in those of `units` that an unfinished run had judged, with the same data. */
 void record_recall_units(ProbeRecord *record, const Bitset *units);
 void unit_record_clear(UnitRecord *unit);
 

@@ -7,15 +7,22 @@ static bool failed_at_run(const Findings *findings) {
     return findings->count && findings_first(findings)->stage == STAGE_RUN;
 }
 
-/* Removes from `units` those that need not be tried again. After a spent budget, a failed test is
- * run again unless it hung, since seeing that again could spend each night's budget. */
+/* Nobody is blamed on an old failure whose inputs cannot be seen: people stop a run to mend just
+ * such things. After a spent budget a hang stands, since seeing it again could spend every night.
+ */
+static bool must_be_seen_again(const Run *run, const UnitRecord *unit) {
+    if (run->follows_budget && finding_is(findings_first(&unit->findings), "timeout"))
+        return false;
+    return unit->headers_unknown || failed_at_run(&unit->findings);
+}
+
+/* Removes from `units` those that need not be tried again. */
 static void skip_judged_units(ProbeRecord *record, Bitset *units) {
     size_t before = bitset_count(units);
     record_recall_units(record, units);
     for (size_t unit = 0; unit < units->size; unit++) {
         UnitRecord *own = &record->units[unit];
-        if (record->run->follows_budget && failed_at_run(&own->findings) &&
-            !finding_is(findings_first(&own->findings), "timeout"))
+        if (must_be_seen_again(record->run, own))
             unit_record_clear(own);
         else if (own->finished)
             bitset_remove(units, unit);
@@ -26,15 +33,42 @@ static void skip_judged_units(ProbeRecord *record, Bitset *units) {
                       before - bitset_count(units), before);
 }
 
-/* A failure from before any test passed may have been the machine's, and be over by now. Puts
- * those units in `units`, and returns whether there are any. */
-static bool reopen_provisional(Judge *judge, Bitset *units) {
+static void add_old_passes(const ProbeRecord *record, bool only_quickest, Bitset *units) {
+    const UnitRecord *quickest = NULL;
+    for (size_t unit = 0; unit < units->size; unit++) {
+        const UnitRecord *own = &record->units[unit];
+        if (!own->recalled || own->findings.count ||
+            (only_quickest && quickest && quickest->test_seconds <= own->test_seconds))
+            continue;
+        if (only_quickest)
+            bitset_clear(units);
+        bitset_add(units, unit);
+        quickest = own;
+    }
+}
+
+static bool any_new_test_failure(const ProbeRecord *record) {
+    for (size_t unit = 0; unit < record->suite->units.count; unit++)
+        if (!record->units[unit].recalled && failed_at_run(&record->units[unit].findings))
+            return true;
+    return false;
+}
+
+/* A failure from before any test passed may have been the machine's, and be over by now. A pass in
+ * the journal says nothing of today's machine, so the quickest is repeated, and if that fails, all.
+ * Puts the units to try again in `units`, and returns whether there are any. */
+static bool reopen_doubtful(Judge *judge, bool first_round, Bitset *units) {
+    ProbeRecord *record = &judge->record;
     bitset_clear(units);
-    for (size_t unit = 0; unit < units->size && device_has_passed_a_test(&judge->device); unit++)
-        if (judge->record.units[unit].provisional) {
-            unit_record_clear(&judge->record.units[unit]);
-            bitset_add(units, unit);
-        }
+    if (device_has_passed_a_test(&judge->device)) {
+        for (size_t unit = 0; unit < units->size; unit++)
+            if (record->units[unit].provisional)
+                bitset_add(units, unit);
+    } else if (any_new_test_failure(record)) {
+        add_old_passes(record, first_round, units);
+    }
+    bitset_each (unit, units)
+        unit_record_clear(&record->units[unit]);
     return bitset_count(units) > 0;
 }
 
@@ -93,7 +127,9 @@ Verdict probe_survey(Task *task, Run *run, Suite *suite, const SurveyPlan *plan,
     skip_judged_units(record, units);
     if (bitset_count(units) || !bitset_count(plan->units))
         kind->survey(task, suite, &rest, &observer, run->error);
-    if (!run_halted(task, run) && !record->findings.count && reopen_provisional(&judge, units))
+    for (bool first = true;
+         !run_halted(task, run) && !record->findings.count && reopen_doubtful(&judge, first, units);
+         first = false)
         kind->survey(task, suite, &rest, &observer, run->error);
     if (!run_halted(task, run))
         machine_review_survey(&judge.device, record);

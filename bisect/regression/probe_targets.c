@@ -271,9 +271,7 @@ static Verdict probe_whole_suite(Task *task, Hunt *hunt, const Setup *setup) {
     if (given.count && !settings.only.count)
         settings.only = given;
     Result *result =
-        isolate_suite(task, hunt->run, setup->suite,
-                      &(IsolateRequest){.settings = &settings,
-                                        .surveys_afresh = setup->suite->spec.kind->builds});
+        isolate_suite(task, hunt->run, setup->suite, &(IsolateRequest){.settings = &settings});
     strlist_free(&given);
     if (!result)
         return hunt_verdict(OUTCOME_BROKEN);

@@ -106,6 +106,7 @@ void suite_free(Suite *suite) {
     vec_each (unit, &suite->units) {
         free(unit->name);
         strlist_free(&unit->programs);
+        strlist_free(&unit->data);
     }
     vec_free(&suite->units);
     map_free(&suite->by_name, free);

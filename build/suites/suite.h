@@ -58,6 +58,7 @@ typedef struct {
 typedef struct {
     char *name;
     StrList programs;
+    StrList data; /* the paths outside the build that its tests name, and so may read */
     size_t sources;
     const char
         *mark; /* static: what a lit test says of itself, "xfail" or "unsupported"; or NULL */
@@ -88,6 +89,7 @@ typedef struct {
     bool failed;
     bool skipped; /* it did not fail, but it is no pass either */
     bool cannot_tell;
+    bool headers_unknown;   /* a compile that failed before it could list what it read */
     bool device_check;      /* only asks whether there is a device to run on */
     const StrList *cases;   /* those at fault, where the program could be made to say */
     const LitFacts *lit;    /* may be NULL */
@@ -168,11 +170,12 @@ struct Suite {
     StrList filtered;  /* categories that its configuration leaves out */
     StrList notes;     /* what the user should hear of */
     SuiteDescription description;
-    StrList devices;  /* as the device check listed them */
-    StrList tools;    /* NAME=VERSION */
-    Digest inputs;    /* changes with anything that could change a verdict */
-    Digest toolchain; /* with the tools alone */
-    Digest runtime;   /* with what only running depends on */
+    StrList devices;     /* as the device check listed them */
+    StrList tools;       /* NAME=VERSION */
+    Digest inputs;       /* changes with the suite's own files and with the tools */
+    uint64_t generation; /* with the other files that its build has read */
+    Digest toolchain;    /* with the tools alone */
+    Digest runtime;      /* with what only running depends on */
     TestList test_list;
     StrList set_aside; /* cases that runs of the combined program leave out */
     void *own;         /* the kind's */

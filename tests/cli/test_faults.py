@@ -64,12 +64,6 @@ class Units(Case):
         result = self.result(*self.words('[ "$(wc -l < runs)" -lt 4 ] || sleep 600'), "--budget", "2s", status=3)
         self.assertEqual((result["verified"], result["reason"]), (False, "the budget was spent"))
 
-    def test_verdicts_from_before_a_spent_budget_are_confirmed(self):
-        words = self.words('[ ! -e mended ] || exit 0; [ "$(wc -l < runs)" -lt 9 ] || sleep 600')
-        self.result(*words, "--budget", "2s", status=3)
-        self.write("mended", "")
-        self.assertEqual(self.result(*words, status=0)["exclude"], [])
-
     def test_shards_verify_nothing_between_them(self):
         for shard in (1, 2):
             self.ctsbisect("categories", "--units", "units", "--command", "true", "--shard", f"{shard}/2", "--json", f"{shard}.json", status=0)

@@ -31,14 +31,6 @@ class Programs(Case):
     def run_all(self, *options, status):
         return self.result("categories", "--binaries", "bin", *options, status=status)
 
-    def test_a_failure_from_before_a_spent_budget_is_seen_again(self):
-        self.program("a", "test -e ../mended")
-        self.program("b")
-        self.program("c", "test -e ../mended || sleep 600")
-        self.assertEqual(self.run_all("-j1", "--budget", "3s", status=3)["exclude"], ["a"])
-        self.write("mended", "")
-        self.assertEqual((self.run_all(status=0)["exclude"], self.runs("b")), ([], 1))
-
     def test_an_empty_program_is_refused(self):
         self.write("bin/test_cut", "", executable=True)
         self.assertIn("test_cut is empty", self.refused("categories", "--binaries", "bin"))

@@ -1,6 +1,7 @@
 """Kills categories, exclude and commits at random moments, and holds the resumed answers to undisturbed ones.
 
 Before some resumes, a header outside the suite changes, and the answer must be that of a fresh run with the new one.
+Before some, the build folder is deleted.
 
 Usage: run.py [KILLS [SEED]], on the program in $CTSBISECT.
 """
@@ -93,6 +94,8 @@ class Soak:
                 if chance.random() < 0.3:
                     limit = self.set_limit(chance.choice(LIMITS))
                     self.list.write_text(OLD_LIST)
+                if chance.random() < 0.1:
+                    shutil.rmtree(self.folder / ".ctsbisect/work", ignore_errors=True)
             answer = self.finish(self.start(words))
             assert answer == wanted[limit], f"\n{answer}\n{wanted[limit]}\nin {self.folder}"
             rounds += 1

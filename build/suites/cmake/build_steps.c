@@ -125,8 +125,18 @@ static char *missing_source_script(const char *input, const char *output) {
     return script;
 }
 
-static void remember_log(void *log, Step *step) {
-    str_set(log, str_dup(step->log));
+typedef struct {
+    const Command *command;
+    char *log;
+} LastAttempt;
+
+static void note_attempt(void *self, Step *step) {
+    LastAttempt *last = self;
+    const Command *command = last->command;
+    str_set(&last->log, str_dup(step->log));
+    step->headers_unknown =
+        step->failed && command->edge != NO_EDGE &&
+        records_lack_headers(command->build->model->tree.records, command->edge);
 }
 
 static void record_end(Build *build, size_t edge, const Step *step) {
@@ -149,10 +159,10 @@ static void run_step(Task *task, Command *command, Step *step, const char *scrip
         build->stopped = true;
         return;
     }
-    char *log = NULL;
+    LastAttempt last = {.command = command};
     JobSpec job = {JOB_BUILD, .script = script, .timeout = probing->suite->spec.step_timeout};
     Reaction reaction =
-        step_run(task, probing, step, job, &(StepHooks){&log, .after = remember_log});
+        step_run(task, probing, step, job, &(StepHooks){&last, .after = note_attempt});
     command->passed = step_passed(step);
     if (recorded) {
         record_end(build, command->edge, step);
@@ -161,8 +171,8 @@ static void run_step(Task *task, Command *command, Step *step, const char *scrip
     if (step->job.end != JOB_CANCELLED)
         react(build, step, reaction);
     if (step->failed && step->unit != NO_UNIT)
-        report_to_peers(task, build, *step, log);
-    free(log);
+        report_to_peers(task, build, *step, last.log);
+    free(last.log);
 }
 
 static void run_edge(Task *task, Command *command) {

@@ -132,10 +132,10 @@ static void take_fingerprints(Suite *suite, const CmakeSuite *model) {
          *rules = path_join(tree->folder, "CMakeFiles/rules.ninja");
     Digester digester = {0};
     DIGEST_ADD(&digester, key_text(tree->folder), key_text(tree->toolchain.digest.hex),
-               key_contents(manifest), key_contents(rules),
-               key_number((long long)records_generation(tree->records)));
+               key_contents(manifest), key_contents(rules));
     sources_digest(&digester, suite->spec.source);
     suite->inputs = digester_finish(&digester);
+    suite->generation = records_generation(tree->records);
     suite->toolchain = tree->toolchain.digest;
     StrList env = suite_run_env(suite);
     suite->runtime = runtime_digest(&tree->toolchain, &env);

@@ -15,10 +15,14 @@ static size_t edge_at(const CmakeSuite *model, const char *path) {
 }
 
 /* A file may be a whole word, or follow an equals sign, as in -DPROGRAM=FILE. */
+static const char *file_in(const char *word) {
+    return *word != '/' && strchr(word, '=') ? strchr(word, '=') + 1 : word;
+}
+
 static void add_named_edges(const CmakeSuite *model, const CtestTest *test, const StrList *words,
                             Edges *edges) {
     vec_each_pointer (word, words) {
-        const char *value = *word != '/' && strchr(word, '=') ? strchr(word, '=') + 1 : word;
+        const char *value = file_in(word);
         char *path = strchr(value, '/') ? path_join(test->spec.folder, value) : NULL;
         size_t edge = path ? edge_at(model, path) : NO_EDGE;
         if (edge != NO_EDGE && ninja_edge_kind(model->tree.graph, edge) != EDGE_PHONY)
@@ -117,6 +121,18 @@ static Test test_of(const Assignment *assignment, const CtestTest *listed, const
     return test;
 }
 
+static void add_data(const CmakeSuite *model, const TestSpec *test, Unit *unit) {
+    const StrList *lists[] = {&test->command, &test->env, &test->required_files};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        vec_each_pointer (word, lists[i]) {
+            char *path = path_join(test->folder, file_in(word));
+            path_normalise(path);
+            if (!path_below(path, model->tree.folder))
+                strlist_add(&unit->data, path);
+            free(path);
+        }
+}
+
 static void add_listed(Assignment *assignment, CtestTest *listed) {
     CmakeSuite *model = assignment->model;
     const Target *program = model_program_of(model, listed);
@@ -131,6 +147,7 @@ static void add_listed(Assignment *assignment, CtestTest *listed) {
     } else if (!is_combined && usable && test.unit != NO_UNIT) {
         if (test.kind == TEST_OF_PROGRAM && model->owners[test.edge] != NO_UNIT)
             bitset_add(assignment->known, model->owners[test.edge]);
+        add_data(model, &test.ctest.spec, &assignment->suite->units.items[test.unit]);
         vec_push(&model->tests, test);
     } else {
         free_test(&test);
@@ -186,8 +203,10 @@ void model_set_tests(const Suite *suite, CmakeSuite *model, CtestTests *tests) {
                              ninja_edges_before(graph, &(Edges){&all, all != NO_EDGE, 1}),
                              bitset_new(units),
                              mem_alloc(units + 1, sizeof(size_t))};
-    for (size_t unit = 0; unit < units; unit++)
+    for (size_t unit = 0; unit < units; unit++) {
         assignment.first_program[unit] = NO_EDGE;
+        strlist_free(&suite->units.items[unit].data);
+    }
     vec_each (target, &model->targets)
         if (target->is_test && assignment.first_program[model->owners[target->edge]] == NO_EDGE)
             assignment.first_program[model->owners[target->edge]] = target->edge;

@@ -160,8 +160,8 @@ static void load(FileTable *table) {
     size_t lines = 0;
     if (sound)
         table->generation = strtoull(str_next_line(&cursor) + strlen(HEADING), NULL, 16);
-    else if (text) /* what it had seen is lost, so that may have changed */
-        table->generation = hash_text(text);
+    else /* what an earlier build in this folder saw is lost, so that may have changed */
+        table->generation = (uint64_t)time_now();
     for (char *line; sound && (line = str_next_line(&cursor)); lines++) {
         uint64_t identity = strtoull(line, &line, 16), contents = strtoull(line, &line, 16);
         if (!str_starts(line, " /"))

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -23,12 +22,6 @@ struct Records {
     double *seconds; /* by edge */
     Bitset *ran, *reused;
 };
-
-static int64_t time_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return nanoseconds_of(now);
-}
 
 static char *record_path(const Records *records, size_t edge) {
     return str_format("%s/%016" PRIx64, records->folder,
@@ -432,6 +425,13 @@ bool records_end(Records *records, size_t edge, bool passed, double seconds, Err
     step_record_free(&record);
     step_files_free(&step);
     return ended;
+}
+
+bool records_lack_headers(const Records *records, size_t edge) {
+    char *depfile = depfile_path(records, edge);
+    bool lacks = depfile && !path_exists(depfile);
+    free(depfile);
+    return lacks;
 }
 
 void records_tidy(const Records *records, size_t edge) {

@@ -47,6 +47,9 @@ bool records_replay(Records *records, size_t edge);
 /* These two go around a run of the edge. The outputs of one that did not pass are removed. */
 bool records_begin(Records *records, size_t edge, Error *error);
 bool records_end(Records *records, size_t edge, bool passed, double seconds, Error *error);
+/* Whether the edge's last run should have listed its headers and did not, as when one of them is
+ * missing or the compiler crashes. */
+bool records_lack_headers(const Records *records, size_t edge);
 /* Removes the depfile of an edge whose headers ninja has put into its own log. */
 void records_tidy(const Records *records, size_t edge);
 
@@ -59,5 +62,6 @@ double records_seconds(const Records *records, size_t edge);
 StrList records_dependencies(Records *records, size_t edge);
 /* Of the edge's command, and of the contents of these inputs and of the files that it names. */
 uint64_t records_hash_inputs(Records *records, size_t edge, const StrList *inputs);
-/* Changes when a file outside the source and the build folder, which a step has read, changes. */
+/* Changes when a file outside the source and the build folder, which a step has read, changes. A
+ * new build folder knows no such files, and so starts at a number that no earlier one had. */
 uint64_t records_generation(const Records *records);
