@@ -1,9 +1,10 @@
 """--slurm on a real cluster gives the answers of a local run, whatever happens to its jobs."""
 import json
 import signal
+import subprocess
 
 from cluster import Cluster
-from harness import Case, failing_sets, wait_for
+from harness import PROGRAM, Case, failing_sets, wait_for
 from sample import CRASH, Sample, test, undeclared
 
 NOTE_NODE = 'echo "$SLURMD_NODENAME" >> {folder}/nodes'
@@ -81,6 +82,19 @@ class OnACluster(Case):
         self.result("categories", "--binaries", "bin", "--slurm=-p build", "--slurm-test", "-p gpu", status=0)
         self.assertEqual(self.nodes(), ["n2"] * 4)
         self.assertIn("--slurm", self.refused("categories", "--binaries", "bin", "--slurm=-p nowhere"))
+
+    def test_steps_inside_an_allocation_share_its_nodes(self):
+        """No test ends before all four have started, and the one that fails is then run alone."""
+        for name in "abcd":
+            self.write(f"bin/test_{name}", f'#!/bin/sh\n{self.note_node}\necho "$SLURM_JOB_ID" >> ../jobs\n'
+                       f'while [ $(wc -l < ../nodes) -lt 4 ]; do sleep 0.1; done\n[ {name} != c ]\n', executable=True)
+        done = subprocess.run(["salloc", "-N2", "-n4", PROGRAM, "categories", "--binaries", "bin", "--slurm", "--workers", "4",
+                               "--test-timeout", "30s", "--json", "-"], cwd=self.folder, env=self.env, text=True,
+                              stdin=subprocess.DEVNULL, capture_output=True, timeout=300)
+        self.assertEqual(done.returncode, 1, done.stdout + done.stderr)
+        self.assertEqual(failing_sets(json.loads(done.stdout)), {"c": "test-failure"})
+        self.assertEqual((sorted(self.nodes()[:4]), len(self.nodes())), (["n1", "n1", "n2", "n2"], 5))
+        self.assertEqual(len(set((self.folder / "jobs").read_text().split())), 1)
 
     def test_no_job_outlives_the_controller(self):
         for name in "abcdef":
