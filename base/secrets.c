@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/str.h"
 #include "base/text.h"
 
@@ -174,6 +175,11 @@ void secrets_add_words(Secrets *secrets, const StrList *words) {
     }
 }
 
+void secrets_add_all(Secrets *secrets, const Secrets *more) {
+    vec_each (value, &more->values)
+        strlist_add_once(&secrets->values, *value);
+}
+
 void secrets_free(Secrets *secrets) {
     strlist_free(&secrets->values);
 }
@@ -193,6 +199,33 @@ char *secrets_remove(const Secrets *secrets, const char *text) {
     text_add(&out, rest);
     free(known);
     return text_take(&out);
+}
+
+/* Returns whether the value was there. */
+static bool mask_value(Text *bytes, const char *value) {
+    const char *rest = text_view(bytes), *end = rest + bytes->length;
+    Text out = {0};
+    for (const char *found; (found = memmem(rest, (size_t)(end - rest), value, strlen(value)));) {
+        text_add_bytes(&out, rest, (size_t)(found - rest));
+        text_add(&out, SECRET_MASK);
+        rest = found + strlen(value);
+    }
+    if (!out.length)
+        return false;
+    text_add_bytes(&out, rest, (size_t)(end - rest));
+    text_free(bytes);
+    *bytes = out;
+    return true;
+}
+
+bool secrets_remove_from_file(const Secrets *secrets, const char *path, Error *error) {
+    Text bytes = {0};
+    bool read = !secrets->values.count || file_read(path, SIZE_MAX, &bytes, error), masked = false;
+    vec_each (value, &secrets->values)
+        masked |= mask_value(&bytes, *value);
+    bool removed = read && (!masked || file_replace(path, bytes.bytes, bytes.length, error));
+    text_free(&bytes);
+    return removed;
 }
 
 char *without_secrets(const char *text) {

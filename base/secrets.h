@@ -2,6 +2,7 @@
  * value of a variable or an argument that is named like a token, a key or a password. */
 #pragma once
 
+#include "base/error.h"
 #include "base/strlist.h"
 
 #define SECRET_MASK "***"
@@ -15,6 +16,7 @@ typedef struct {
 Secrets secrets_of_environment(void);
 /* Adds those of a command line, or of a list of NAME=VALUE. */
 void secrets_add_words(Secrets *secrets, const StrList *words);
+void secrets_add_all(Secrets *secrets, const Secrets *more);
 void secrets_free(Secrets *secrets);
 
 bool secret_is_named(const char *name);
@@ -22,5 +24,7 @@ bool secret_is_named(const char *name);
 bool secret_follows(const char *word);
 /* The text, with SECRET_MASK for each known secret and each that the text itself names. */
 char *secrets_remove(const Secrets *secrets, const char *text) NEVER_NULL;
-/* The same, knowing only the secrets of our own environment. */
+/* Masks the known secrets in a file of any bytes. One that holds none is left alone. */
+bool secrets_remove_from_file(const Secrets *secrets, const char *path, Error *error);
+/* The same as secrets_remove, knowing only the secrets of our own environment. */
 char *without_secrets(const char *text) NEVER_NULL;

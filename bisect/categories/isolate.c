@@ -22,6 +22,7 @@ typedef struct {
     Bitset *tried, *preferred, *exclude;
     Bitset *passed; /* it may stay in: it passed, was skipped, or only needs cases set aside */
     Bitset *skipped;
+    Bitset *left_out;
     Bitset *others; /* not excluded, but outside --only */
 } Isolation;
 
@@ -86,7 +87,11 @@ static void survey(Task *task, Isolation *isolation) {
     Result *result = isolation->result;
     bool builds = isolation->suite->spec.kind->builds;
     Bitset *hurried = likely_failures(isolation);
-    SurveyPlan plan = {isolation->tried, .hurried = hurried, .run = isolation->running,
+    SurveyPlan plan = {isolation->tried,
+                       .hurried = hurried,
+                       .left_out = isolation->left_out,
+                       .doubted = isolation->preferred,
+                       .run = isolation->running,
                        .passes = 1};
     if (run->probe->flaky && plan.run) {
         plan.passes = probe_passes_needed(run);
@@ -298,18 +303,18 @@ static Isolation isolation_new(Run *run, Suite *suite, const IsolateRequest *req
                            .exclude = bitset_new(count),
                            .passed = bitset_new(count),
                            .skipped = bitset_new(count),
+                           .left_out = units_named(suite, request->left_out),
                            .others = bitset_full(count)};
-    Bitset *left_out = units_named(suite, request->left_out);
-    bitset_subtract(isolation.tried, left_out);
-    bitset_subtract(isolation.others, left_out);
+    bitset_subtract(isolation.tried, isolation.left_out);
+    bitset_subtract(isolation.others, isolation.left_out);
     bitset_subtract(isolation.others, selected);
-    free(left_out);
     return isolation;
 }
 
 static void isolation_free(Isolation *isolation) {
-    Bitset *sets[] = {isolation->tried,  isolation->preferred, isolation->exclude,
-                      isolation->passed, isolation->skipped,   isolation->others};
+    Bitset *sets[] = {isolation->tried,   isolation->preferred, isolation->exclude,
+                      isolation->passed,  isolation->skipped,   isolation->others,
+                      isolation->left_out};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         free(sets[i]);
     result_free(isolation->last);

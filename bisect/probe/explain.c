@@ -86,11 +86,14 @@ static void remove_secrets(const Secrets *secrets, Finding *finding) {
             str_set(texts[i], secrets_remove(secrets, *texts[i]));
 }
 
+/* The log loses the known secrets first. A signature would turn their digits into N and keep the
+ * rest, and a later command that copies the log may not know them. */
 Findings probe_classify(Run *run, const Step *step) {
     LogContext context = context_of(run, step);
     Findings findings = {0};
     Error error = {0};
-    if (!classify_log(run->rules, step->log, &context, &findings, &error))
+    if (!secrets_remove_from_file(run->secrets, step->log, &error) ||
+        !classify_log(run->rules, step->log, &context, &findings, &error))
         error_set(EXIT_INCONCLUSIVE, run->error, "%s", error.message);
     vec_each_pointer (finding, &findings)
         remove_secrets(run->secrets, finding);

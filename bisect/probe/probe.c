@@ -34,6 +34,7 @@ Suite *probe_open(Task *task, Run *run, const SuiteSpec *spec, Verdict *verdict)
         error_set(error.status, run->error, "%s", error.message);
     *verdict = finish(task, &judge);
     costs_tell_suite(run, suite);
+    secrets_add_all(run->secrets, &suite->secrets);
     if (verdict->outcome == OUTCOME_PASS && suite->ready)
         return suite;
     suite_free(suite);

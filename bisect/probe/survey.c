@@ -16,16 +16,24 @@ static bool must_be_seen_again(const Run *run, const UnitRecord *unit) {
     return unit->headers_unknown || failed_at_run(&unit->findings);
 }
 
-/* Removes from `units` those that need not be tried again. */
-static void skip_judged_units(ProbeRecord *record, Bitset *units) {
+static bool is_doubted_pass(const SurveyPlan *plan, const UnitRecord *own, size_t unit) {
+    return plan->run && plan->doubted && bitset_has(plan->doubted, unit) && !own->findings.count;
+}
+
+/* Removes from `units` those that need not be tried again. Those of them that failed are added to
+ * `left_out`. */
+static void skip_judged_units(ProbeRecord *record, const SurveyPlan *plan, Bitset *units,
+                              Bitset *left_out) {
     size_t before = bitset_count(units);
     record_recall_units(record, units);
     for (size_t unit = 0; unit < units->size; unit++) {
         UnitRecord *own = &record->units[unit];
-        if (must_be_seen_again(record->run, own))
+        if (must_be_seen_again(record->run, own) || is_doubted_pass(plan, own, unit))
             unit_record_clear(own);
-        else if (own->finished)
+        if (own->finished)
             bitset_remove(units, unit);
+        if (own->findings.count)
+            bitset_add(left_out, unit);
     }
     if (before > bitset_count(units))
         progress_note(record->run->progress,
@@ -118,13 +126,15 @@ Verdict probe_survey(Task *task, Run *run, Suite *suite, const SurveyPlan *plan,
     const SuiteKind *kind = suite->spec.kind;
     Bitset *units = bitset_copy(plan->units);
     SurveyPlan rest = *plan;
+    Bitset *left_out = plan->left_out ? bitset_copy(plan->left_out) : bitset_new(units->size);
     rest.units = units;
+    rest.left_out = left_out;
     Judge judge = {.record = {run, suite, search,
                               .units = mem_alloc(suite->units.count + 1, sizeof(UnitRecord))},
                    .reruns.policy = doubt_policy(run, plan->passes)};
     ProbeRecord *record = &judge.record;
     Observer observer = judge_observer(&judge);
-    skip_judged_units(record, units);
+    skip_judged_units(record, plan, units, left_out);
     if (bitset_count(units) || !bitset_count(plan->units))
         kind->survey(task, suite, &rest, &observer, run->error);
     for (bool first = true;
@@ -139,6 +149,7 @@ Verdict probe_survey(Task *task, Run *run, Suite *suite, const SurveyPlan *plan,
         retract_run_failures(record);
     Verdict verdict = survey_verdict(task, record, outcomes);
     judge_free(&judge);
+    free(left_out);
     free(units);
     return verdict;
 }

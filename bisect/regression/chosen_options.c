@@ -19,6 +19,7 @@ typedef struct {
     Bitset *chosen; /* by index into the entries of `theirs` */
     Setup setup;    /* holds the checkout */
     char *work;
+    char *said; /* by the last configure */
 } Comparison;
 
 static bool is_option(const CacheEntry *entry) {
@@ -55,7 +56,7 @@ static StrList chosen_definitions(const Comparison *comparison) {
     return definitions;
 }
 
-static bool configure(Task *task, const Comparison *comparison) {
+static bool configure(Task *task, Comparison *comparison) {
     const Workspaces *workspaces = comparison->workspaces;
     SuiteSpec spec = suite_spec_copy(workspaces->spec);
     strlist_free(&spec.arguments);
@@ -67,7 +68,9 @@ static bool configure(Task *task, const Comparison *comparison) {
     strlist_add_words(&words, str_or(cache_get(&comparison->theirs, "CMAKE_COMMAND"), "cmake"),
                       "-GNinja", "-S", spec.source, "-B", build, NULL);
     strlist_add_all(&words, &spec.arguments);
-    JobResult result = job_run(task, &(JobSpec){JOB_BUILD, &words, .env = &spec.env});
+    JobResult result;
+    str_set(&comparison->said,
+            job_output(task, &(JobSpec){JOB_BUILD, &words, .env = &spec.env}, &result));
     free(build);
     strlist_free(&words);
     suite_spec_free(&spec);
@@ -116,20 +119,44 @@ static Differences compare(Comparison *comparison, bool take_unseen) {
     return differences;
 }
 
+/* An entry that nothing declares came from an initial cache, or is left from another commit or from
+ * an option that is off by now. It matters only if the project reads it, and CMake says which of
+ * the entries that it is given are not read. */
+static void choose_unseen_that_are_read(Task *task, Comparison *comparison) {
+    Bitset *before = bitset_copy(comparison->chosen);
+    compare(comparison, true);
+    Bitset *unseen = bitset_copy(comparison->chosen);
+    bitset_subtract(unseen, before);
+    const char *unused = configure(task, comparison)
+                             ? strstr(comparison->said, "variables were not used by the project")
+                             : NULL;
+    bitset_each (index, unseen) {
+        char *line = str_format("\n    %s\n", comparison->theirs.entries.items[index].name);
+        if (unused && strstr(unused, line))
+            bitset_remove(comparison->chosen, index);
+        free(line);
+    }
+    free(unseen);
+    free(before);
+}
+
 /* If no configure gets to its end, the entries that it never reached are all passed on. */
 static void find_chosen(Task *task, Comparison *comparison) {
     Run *run = comparison->workspaces->run;
     bool configured = false;
+    Differences differences = {0};
     for (int round = 0; round < MOST_ROUNDS && !run_halted(task, run); round++) {
         if (!configured)
             folder_remove(comparison->work, run->error);
         configured = configure(task, comparison);
-        Differences differences = compare(comparison, false);
+        differences = compare(comparison, false);
         if (!differences.differing || (configured && !differences.unseen))
             break;
     }
     if (!configured)
         compare(comparison, true);
+    else if (differences.unseen)
+        choose_unseen_that_are_read(task, comparison);
     folder_remove(comparison->work, run->error);
 }
 
@@ -171,6 +198,7 @@ void keep_chosen_options(Task *task, Workspaces *workspaces, SuiteSpec *spec,
     strlist_add_all(&spec->arguments, typed);
     setup_free(workspaces, &comparison.setup);
     free(comparison.chosen);
+    free(comparison.said);
     free(comparison.work);
     cache_free(&comparison.theirs);
 }

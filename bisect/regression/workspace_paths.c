@@ -8,9 +8,16 @@ static const char PATH_ENDS[] = " \t\n;:,\"'&|<>()";
 
 /* Where a text names a folder of the user's, or a path below it. */
 typedef struct {
+    size_t length; /* of the part that leads into the folder, perhaps through a link */
+    char *entry;   /* the real path of that part */
+    char *path;    /* the whole path, starting with `entry` */
     const char *folder;
-    char *path; /* the whole path, as the text gives it */
 } Mention;
+
+static void mention_free(Mention *mention) {
+    free(mention->entry);
+    free(mention->path);
+}
 
 /* Whether a path starts at `at`, as in -I/x or A=/x, and does not merely go on there. */
 static bool starts_a_path(const char *text, const char *at) {
@@ -20,17 +27,39 @@ static bool starts_a_path(const char *text, const char *at) {
     return true;
 }
 
+/* Finds the shortest start of the path that lies in the folder once links are resolved. */
+static bool find_entry(const char *at, Mention *mention) {
+    for (size_t length = 1;; length++) {
+        if (at[length] != '/' && !strchr(PATH_ENDS, at[length]))
+            continue;
+        char *start = str_slice(at, length);
+        bool exists = path_exists(start);
+        str_set(&mention->entry, path_absolute(start));
+        free(start);
+        mention->length = length;
+        if (exists && path_below(mention->entry, mention->folder))
+            return true;
+        /* The folder's own name may hold what would otherwise end a path. */
+        bool goes_on =
+            at[length] == '/'
+                ? exists
+                : at[length] == ' ' || (at[length] && str_starts(mention->folder, mention->entry));
+        if (!goes_on)
+            return false;
+    }
+}
+
 /* A path may hold spaces, so it is taken up to the last possible end at which it exists. */
 static bool find_mention(const char *text, const char *at, const char *folder, Mention *mention) {
-    size_t length = folder ? strlen(folder) : 0;
-    if (!length || !str_starts(at, folder) ||
-        (at[length] != '/' && !strchr(PATH_ENDS, at[length])) || !starts_a_path(text, at))
+    mention->folder = folder;
+    if (!folder || *at != '/' || !starts_a_path(text, at) || !find_entry(at, mention))
         return false;
-    length += strcspn(at + length, PATH_ENDS);
-    *mention = (Mention){folder, str_slice(at, length)};
-    while (at[length] == ' ') {
-        length += 1 + strcspn(at + length + 1, PATH_ENDS);
-        char *longer = str_slice(at, length);
+    const char *rest = at + mention->length;
+    size_t length = strcspn(rest, PATH_ENDS);
+    mention->path = str_format("%s%.*s", mention->entry, (int)length, rest);
+    while (rest[length] == ' ') {
+        length += 1 + strcspn(rest + length + 1, PATH_ENDS);
+        char *longer = str_format("%s%.*s", mention->entry, (int)length, rest);
         if (path_exists(longer))
             str_set(&mention->path, str_dup(longer));
         free(longer);
@@ -40,8 +69,12 @@ static bool find_mention(const char *text, const char *at, const char *folder, M
 
 static bool find_in_repository(const Workspaces *workspaces, const char *text, const char *at,
                                Mention *mention) {
-    return find_mention(text, at, candidates_root(workspaces->candidates)->top, mention) ||
-           find_mention(text, at, workspaces->typed_root, mention);
+    return find_mention(text, at, candidates_root(workspaces->candidates)->top, mention);
+}
+
+/* What takes the place of the mention's first `length` bytes, in a copy of its folder. */
+static char *entry_in(const Mention *mention, const char *copy) {
+    return str_format("%s%s", copy, mention->entry + strlen(mention->folder));
 }
 
 static const char *inner_path(const Mention *mention) {
@@ -114,18 +147,18 @@ char *workspace_argument(const Workspaces *workspaces, const Setup *setup, const
     char *build = path_join(work, "build");
     for (const char *at = argument; *at;) {
         Mention mention = {0};
-        const char *instead = NULL;
+        const char *copy = NULL;
         if (find_mention(argument, at, workspaces->spec->build, &mention))
-            instead = is_output(workspaces, argument, mention.path, true) ? build : mention.folder;
+            copy = is_output(workspaces, argument, mention.path, true) ? build : NULL;
         else if (find_in_repository(workspaces, argument, at, &mention))
-            instead = moves_to_checkout(workspaces, setup, argument, &mention) ? setup->checkout
-                                                                               : mention.folder;
-        if (instead)
-            text_add(&out, instead);
-        else
-            text_add_char(&out, *at);
-        at += instead ? strlen(mention.folder) : 1;
-        free(mention.path);
+            copy =
+                moves_to_checkout(workspaces, setup, argument, &mention) ? setup->checkout : NULL;
+        size_t length = mention.path ? mention.length : 1;
+        char *instead = copy ? entry_in(&mention, copy) : str_slice(at, length);
+        text_add(&out, instead);
+        at += length;
+        free(instead);
+        mention_free(&mention);
     }
     free(build);
     return text_take(&out);
@@ -149,8 +182,10 @@ char *workspace_command(const Workspaces *workspaces, const Setup *setup, const 
         if (find_in_repository(workspaces, command, at, &mention) &&
             (is_tracked(workspaces->candidates, &setup->commit, inner_path(&mention)) ||
              strlist_has(&workspaces->carried, inner_path(&mention)))) {
-            add_quoted(&out, setup->checkout, quote);
-            at += strlen(mention.folder);
+            char *instead = entry_in(&mention, setup->checkout);
+            add_quoted(&out, instead, quote);
+            at += mention.length;
+            free(instead);
         } else {
             size_t length = *at == '\\' && quote != '\'' && at[1] ? 2 : 1;
             if (*at == quote || (!quote && strchr("'\"", *at)))
@@ -158,7 +193,7 @@ char *workspace_command(const Workspaces *workspaces, const Setup *setup, const 
             text_add_bytes(&out, at, length);
             at += length;
         }
-        free(mention.path);
+        mention_free(&mention);
     }
     return text_take(&out);
 }

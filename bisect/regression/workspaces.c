@@ -64,21 +64,6 @@ static void list_carried(Workspaces *workspaces) {
     free(joined);
 }
 
-/* A shell keeps links in $PWD, so the paths that a user types may spell the repository that way. */
-static char *typed_root_of(const Repo *repo) {
-    char *typed = str_dup(getenv("PWD"));
-    while (typed && strlen(typed) > 1) {
-        char *real = path_absolute(typed);
-        bool found = str_equal(real, repo->top);
-        free(real);
-        if (found)
-            return typed;
-        str_set(&typed, path_folder(typed));
-    }
-    free(typed);
-    return NULL;
-}
-
 /* CMake writes this file once, when it first configures a folder. */
 static int64_t first_configured(const char *build) {
     int64_t first = INT64_MAX;
@@ -98,13 +83,8 @@ static int64_t first_configured(const char *build) {
 bool workspaces_open(Workspaces *workspaces, Run *run, const Candidates *candidates,
                      const SuiteSpec *spec) {
     const RegressionSettings *settings = candidates->settings;
-    *workspaces = (Workspaces){
-        run,
-        candidates,
-        spec,
-        workspaces_folder(run, candidates, spec),
-        .typed_root = candidates->repo ? typed_root_of(candidates_root(candidates)) : NULL,
-        .first_configured = first_configured(spec->build)};
+    *workspaces = (Workspaces){run, candidates, spec, workspaces_folder(run, candidates, spec),
+                               .first_configured = first_configured(spec->build)};
     const char *recipe =
         settings->toolchain_fetch ? settings->toolchain_fetch : settings->toolchain_build;
     if (!check_placeholder(candidates, spec, run->error) ||
@@ -124,7 +104,6 @@ void workspaces_free(Workspaces *workspaces) {
     script_free(&workspaces->recipe);
     toolchain_cache_free(&workspaces->cache);
     strlist_free(&workspaces->carried);
-    free(workspaces->typed_root);
     map_free(&workspaces->only_point, free);
     strlist_free(&workspaces->uncloned);
     strlist_free(&workspaces->notes);

@@ -14,8 +14,7 @@ typedef struct {
     char *folder;
     Script command, recipe;
     ToolchainCache cache;
-    StrList carried;  /* the files of both that are copied into each checkout */
-    char *typed_root; /* the repository as $PWD spells it, if a link makes that differ; or NULL */
+    StrList carried;          /* the files of both that are copied into each checkout */
     int64_t first_configured; /* when the user's build was made, as file_time gives it */
     /* From a checkout or a build folder to the only point that it has held since it was clean. */
     Map only_point;

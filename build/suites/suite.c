@@ -114,6 +114,7 @@ void suite_free(Suite *suite) {
     free(suite->indivisible);
     strlist_free(&suite->filtered);
     strlist_free(&suite->notes);
+    secrets_free(&suite->secrets);
     strlist_free(&suite->devices);
     test_list_free(&suite->test_list);
     strlist_free(&suite->set_aside);

@@ -5,6 +5,7 @@
 #include "base/bitset.h"
 #include "base/digest.h"
 #include "base/map.h"
+#include "base/secrets.h"
 #include "base/stage.h"
 #include "build/process/job.h"
 #include "build/suites/description.h"
@@ -130,6 +131,9 @@ typedef struct {
      * With no units, they are tried whoever owns them. */
     const StrList *targets;
     const Bitset *hurried; /* likely to fail, so tried first; may be NULL */
+    /* The tests that a chosen test depends on are run before it, unless they are of these units. */
+    const Bitset *left_out; /* may be NULL */
+    const Bitset *doubted;  /* a pass from before a resume does not count for these; may be NULL */
     bool run;
     unsigned passes; /* how often each test must pass, where one pass may be luck; 0 means 1 */
 } SurveyPlan;
@@ -170,6 +174,7 @@ struct Suite {
     StrList filtered;  /* categories that its configuration leaves out */
     StrList notes;     /* what the user should hear of */
     SuiteDescription description;
+    Secrets secrets;     /* those that it gives to its own commands */
     StrList devices;     /* as the device check listed them */
     StrList tools;       /* NAME=VERSION */
     Digest inputs;       /* changes with the suite's own files and with the tools */

@@ -142,6 +142,32 @@ class Suites(Case):
         self.assertEqual(culprits(self.result("commits", f"{ids[0]}..HEAD", "-B", build, status=0)), [ids[2]])
         self.assertEqual({path: path.stat().st_mtime_ns for path in made.iterdir()}, before)
 
+    def test_an_initial_cache_counts_as_chosen_where_the_project_reads_it(self):
+        top = (self.suite.source / "CMakeLists.txt").read_text()
+        top = top.replace("project(sample C)", "project(sample C)\nadd_compile_definitions(STRICT_${STRICT})")
+        ids = [self.history.commit({"CMakeLists.txt": top}),
+               self.history.commit({"tests/image/x.c": f"#ifdef STRICT_ON\n{undeclared('x')}#endif\n"}),
+               self.history.commit({"tests/image/x.c": undeclared("x")})]
+        initial = self.write("initial.cmake", 'set(STRICT ON CACHE BOOL "")\nset(UNREAD ON CACHE BOOL "")\n')
+        build = self.suite.configure(self.folder / "build", "-C", initial)
+        self.assertEqual(culprits(self.result("commits", f"{ids[0]}..HEAD", "-B", build, status=0)), [ids[1]])
+        caches = "".join(path.read_text() for path in (self.folder / ".ctsbisect").rglob("CMakeCache.txt"))
+        self.assertEqual(("STRICT" in caches, "UNREAD" in caches), (True, False))
+
+    def test_a_path_that_enters_the_repository_through_a_link_is_moved_too(self):
+        self.suite.add("image", "x", "#include <limit.h>\n")
+        ids = [self.history.commit({"lib/include/limit.h": "#error too low\n" * (day > 1)}) for day in range(4)]
+        (self.folder / "link").symlink_to(self.suite.source / "lib")
+        build = self.suite.configure(self.folder / "build", f"-DCMAKE_C_FLAGS=-O1 -I{self.folder}/link/include")
+        self.assertEqual(culprits(self.result("commits", f"{ids[0]}..HEAD", "-B", build, status=0)), [ids[2]])
+
+    def test_a_file_that_the_assembler_embeds_is_each_commits_own(self):
+        self.suite.add("image", "basic", '__asm__(".data\\nblob: .incbin \\"blob\\"\\n.text"); extern char blob[];\n'
+                                         + test("return *blob != 'y';"))
+        self.suite.put("tests/image/CMakeLists.txt", "include_directories(.)\ncategory()\n")
+        ids = [self.history.commit({"tests/image/blob": "y" if day < 2 else "n"}) for day in range(4)]
+        self.assertEqual(culprits(self.result("commits", f"{ids[0]}..HEAD", *self.suite.words("--run"), status=0)), [ids[2]])
+
     def test_a_build_passes_on_the_words_of_its_compiler(self):
         ids = [self.history.commit(), self.history.commit({"tests/image/x.c": undeclared("x")}), self.history.commit()]
         self.env["CC"] = "ccache cc"

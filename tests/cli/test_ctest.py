@@ -69,6 +69,26 @@ class Properties(Project):
         self.assertEqual(self.categories("-j4", "--only", "a_user,d_blocked", status=1)["exclude"], ["d_blocked"])
         self.assertEqual([name for name in ("ready", "overlap") if (self.folder / "b" / name).exists()], [])
 
+    def test_a_test_gets_what_those_before_it_leave_unless_they_are_excluded(self):
+        self.project(case("writes", "echo > made") + case("reads", "rm made", "DEPENDS writes"))
+        self.assertEqual([each["name"] for each in self.categories("--only", "reads", status=0)["categories"]
+                          if each["status"] == "passed"], ["reads"])
+        self.write("list", "writes\n")
+        self.assertEqual(failing_sets(self.result("gate", "list", "-B", "b", status=1)), {"reads": "test-failure"})
+
+    def test_a_test_is_not_blamed_for_the_build_of_one_before_it(self):
+        self.project("add_executable(broken broken.c)\nadd_test(NAME first COMMAND broken)\n"
+                     + case("second", "true", "DEPENDS first"), broken="int x = nonsense;")
+        self.assertEqual(self.categories("--only", "second", status=3)["exclude"], [])
+        self.assertEqual(self.categories(status=1)["exclude"], ["first"])
+
+    def test_a_hunt_runs_the_tests_that_the_failing_one_depends_on(self):
+        history = self.repository("s")
+        self.project(case("writes", "sh $0", arguments="${CMAKE_SOURCE_DIR}/script") + case("reads", "rm made", "DEPENDS writes"))
+        ids = [history.commit({"script": f"echo {day} > {'made' if day < 3 else 'other'}"}) for day in range(5)]
+        finding, = self.result("commits", f"{ids[0]}..HEAD", "-B", "b", "--run", status=0)["findings"]
+        self.assertEqual((finding["categories"], finding["commit"]), (["reads"], ids[3]))
+
 
 class PlainProjects(Project):
     def test_a_program_that_does_not_build_fails_its_own_tests(self):

@@ -20,6 +20,23 @@ class Harm(Case):
         for path in saved, self.folder / ".ctsbisect/logs", self.folder / ".ctsbisect/journal.jsonl":
             self.assertEqual(path.stat().st_mode & 0o077, 0, path)
 
+    def test_secrets_of_a_build_and_of_its_tests_leave_no_part_behind(self):
+        self.write("s/CMakeLists.txt", """cmake_minimum_required(VERSION 3.20)
+            project(p NONE)
+            enable_testing()
+            add_test(NAME variable COMMAND sh -c "echo error: variable $API_TOKEN; exit 1")
+            set_tests_properties(variable PROPERTIES ENVIRONMENT API_TOKEN=hunterA111)
+            add_test(NAME argument COMMAND sh -c "echo error: argument $1; exit 1" --password hunterB222)
+            add_test(NAME cached COMMAND sh -c "head -c1 /dev/zero; echo; echo error: cached ${CI_KEY}; exit 1")""")
+        subprocess.run(["cmake", "-GNinja", "-Ss", "-Bb", "-DCI_KEY=hunterC333"], cwd=self.folder, check=True, capture_output=True)
+        self.ctsbisect("exclude", "out/list", "-B", "b", "--run", "--json", "out/json", "--history", "out/history", status=0)
+        self.ctsbisect("report", "--html", "out/html", "--logs", "out/logs", status=0)
+        shared = b"".join(path.read_bytes() for path in (self.folder / "out").rglob("*") if path.is_file())
+        self.assertEqual(len(list((self.folder / "out/logs").iterdir())), 3)
+        for name in (b"variable", b"argument", b"cached"):
+            self.assertIn(name + b" ***", shared)
+        self.assertNotIn(b"hunter", shared)
+
     def test_only_a_folder_that_is_all_ours_is_hidden_from_backups(self):
         self.ctsbisect("categories", "--command", "true", "--state", "state", status=0)
         self.assertTrue((self.folder / "state/CACHEDIR.TAG").exists())

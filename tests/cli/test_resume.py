@@ -54,6 +54,13 @@ class Programs(Stopped):
         self.assertEqual(failing_sets(self.result(*self.WORDS, status=1)), {"z": "test-failure"})
         self.assertEqual(min(self.runs("a"), self.runs("b")), 1)
 
+    def test_an_entry_does_not_leave_the_exclude_file_on_an_old_pass(self):
+        self.programs(a="test ! -e ../broken", z=self.pause())
+        words = ("exclude", self.write("list", "a\n"), *self.WORDS[1:])
+        self.kill_at_pause(*words, judged="a")
+        self.write("broken", "")
+        self.assertEqual(self.result(*words, status=0)["exclude"], ["a"])
+
     def test_a_set_search_confirms_what_its_answer_rests_on(self):
         self.write("units", "".join(f"u{number}\n" for number in range(30)))
         words = ("categories", "--units", "units", "--command",

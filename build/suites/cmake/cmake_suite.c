@@ -144,6 +144,14 @@ static void take_fingerprints(Suite *suite, const CmakeSuite *model) {
     free(manifest);
 }
 
+static void find_secrets(Secrets *secrets, const CmakeSuite *model) {
+    secrets_add_words(secrets, &model->tree.env);
+    vec_each (test, &model->tests) {
+        secrets_add_words(secrets, &test->ctest.spec.command);
+        secrets_add_words(secrets, &test->ctest.spec.env);
+    }
+}
+
 static bool find_categories(Task *task, const Probing *probing, CmakeSuite *model) {
     CtestTests tests = {0};
     model_read_targets(model);
@@ -165,6 +173,7 @@ static bool prepare(Task *task, Suite *suite, const Observer *observer, Error *e
     if (suite->ready) {
         describe(suite, model);
         take_fingerprints(suite, model);
+        find_secrets(&suite->secrets, model);
     }
     return !error->status;
 }

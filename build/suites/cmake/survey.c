@@ -55,11 +55,11 @@ static bool is_chosen(const Survey *survey, const Test *test, const Bitset *targ
            (bitset_has(units, test->unit) || !bitset_count(units));
 }
 
-static void add_needs(Survey *survey, const Test *test, size_t unit) {
+static void add_needs(Survey *survey, const Test *test, size_t unit, bool optional) {
     if (test->kind == TEST_OF_PROGRAM)
-        add_goal(survey, (Goal){test->edge, .unit = unit});
+        add_goal(survey, (Goal){test->edge, unit, optional});
     vec_each (edge, &test->needs)
-        add_goal(survey, (Goal){*edge, .unit = unit});
+        add_goal(survey, (Goal){*edge, unit, optional});
 }
 
 static void add_whole_build(Survey *survey, size_t unit) {
@@ -70,26 +70,35 @@ static void add_whole_build(Survey *survey, size_t unit) {
 }
 
 /* A setup test's program counts for its own category if that is chosen, and otherwise for one that
- * requires the fixture. */
+ * requires the fixture. A test does not answer for one that it merely depends on. Returns whether
+ * any of these tests needs the whole build. */
+static bool add_test(Survey *survey, size_t index, const Bitset *targets) {
+    const Test *tests = survey->model->tests.items, *test = &tests[index];
+    TestIndices others = {0};
+    test_queue_add(survey->tests, index, &others);
+    size_t helpers = others.count;
+    test_queue_add_earlier(survey->tests, index, survey->plan->left_out, &others);
+    survey->units[test->unit].open_tests++;
+    survey->units[test->unit].tried = true;
+    add_needs(survey, test, test->unit, false);
+    bool needs_whole_build = test->kind == TEST_OF_BUILD;
+    for (size_t i = 0; i < others.count; i++) {
+        const Test *other = &tests[others.items[i]];
+        needs_whole_build |= other->kind == TEST_OF_BUILD;
+        if (!is_chosen(survey, other, targets))
+            add_needs(survey, other, test->unit, i >= helpers);
+    }
+    vec_free(&others);
+    return needs_whole_build;
+}
+
 static void add_tests(Survey *survey, const Bitset *targets) {
     const CmakeSuite *model = survey->model;
     size_t needs_whole_build = NO_UNIT;
-    for (size_t index = 0; index < model->tests.count; index++) {
-        const Test *test = &model->tests.items[index];
-        if (!is_chosen(survey, test, targets))
-            continue;
-        TestIndices helpers = {0};
-        test_queue_add(survey->tests, index, &helpers);
-        survey->units[test->unit].open_tests++;
-        survey->units[test->unit].tried = true;
-        add_needs(survey, test, test->unit);
-        if (test->kind == TEST_OF_BUILD)
-            needs_whole_build = test->unit;
-        vec_each (helper, &helpers)
-            if (!is_chosen(survey, &model->tests.items[*helper], targets))
-                add_needs(survey, &model->tests.items[*helper], test->unit);
-        vec_free(&helpers);
-    }
+    for (size_t index = 0; index < model->tests.count; index++)
+        if (is_chosen(survey, &model->tests.items[index], targets) &&
+            add_test(survey, index, targets))
+            needs_whole_build = model->tests.items[index].unit;
     if (needs_whole_build != NO_UNIT)
         add_whole_build(survey, needs_whole_build);
 }

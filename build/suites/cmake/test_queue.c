@@ -8,6 +8,7 @@ typedef struct {
     enum { RUN_UNWANTED, RUN_WAITING, RUN_STARTED, RUN_ENDED } state;
     bool reported; /* to the observer and the listener */
     bool helps;    /* it sets up or cleans up for another test */
+    bool precedes; /* another test depends on it */
     bool failed;
     Reaction reaction;
     Task *task;
@@ -59,6 +60,25 @@ static void want(TestQueue *queue, size_t index, TestIndices *helpers) {
 void test_queue_add(TestQueue *queue, size_t test, TestIndices *helpers) {
     queue->tests[test].reported = true;
     want(queue, test, helpers);
+}
+
+void test_queue_add_earlier(TestQueue *queue, size_t test, const Bitset *left_out,
+                            TestIndices *earlier) {
+    TestIndices pending = {0};
+    vec_push(&pending, test);
+    while (pending.count) {
+        const Test *later = queue->tests[pending.items[--pending.count]].test;
+        vec_each (index, &later->after) {
+            QueuedTest *own = &queue->tests[*index];
+            if (own->precedes || (left_out && bitset_has(left_out, own->test->unit)))
+                continue;
+            own->precedes = true;
+            vec_push(earlier, *index);
+            vec_push(&pending, *index);
+            want(queue, *index, earlier);
+        }
+    }
+    vec_free(&pending);
 }
 
 static Reaction pass_on_step(Task *task, void *self, const Step *step) {
@@ -175,9 +195,13 @@ static void silence(TestQueue *queue, QueuedTest *own) {
     queue->listener.ended(queue->listener.self, own->test, false, REACT_GO_ON);
 }
 
+static bool is_needed(const QueuedTest *own) {
+    return own->helps || own->precedes;
+}
+
 void test_queue_drop(TestQueue *queue, size_t unit) {
     vec_each_pointer (own, &queue->running) {
-        if (own->test->unit == unit && own->reported && own->helps)
+        if (own->test->unit == unit && own->reported && is_needed(own))
             silence(queue, own);
         else if (own->test->unit == unit && own->reported)
             task_cancel(own->task);
@@ -185,7 +209,7 @@ void test_queue_drop(TestQueue *queue, size_t unit) {
     vec_each_pointer (own, &queue->waiting) {
         if (own->test->unit != unit || !own->reported)
             continue;
-        own->state = own->helps ? RUN_WAITING : RUN_ENDED;
+        own->state = is_needed(own) ? RUN_WAITING : RUN_ENDED;
         silence(queue, own);
     }
 }

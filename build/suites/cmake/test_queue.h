@@ -20,6 +20,10 @@ void test_queue_free(TestQueue *queue);
 /* Also adds the setup and cleanup tests that it needs, and appends those to `helpers`. The observer
  * does not hear of them unless they are added for their own sake. */
 void test_queue_add(TestQueue *queue, size_t test, TestIndices *helpers);
+/* Adds the tests that an added one depends on, since it may read what they leave, but for those of
+ * the units that are `left_out`, which may be NULL. Appends them and their helpers to `earlier`. */
+void test_queue_add_earlier(TestQueue *queue, size_t test, const Bitset *left_out,
+                            TestIndices *earlier);
 /* Starts what it can, as children of the task. Each child's argument goes to test_queue_finish. */
 void test_queue_start(TestQueue *queue, Task *task);
 void test_queue_finish(TestQueue *queue, void *child);

@@ -22,8 +22,9 @@ typedef struct {
     uint64_t identity;
     uint64_t hashed_identity, contents; /* 0 until it was read */
     uint64_t indexed_identity;          /* of a folder, when its names were last indexed */
-    uint64_t scanned_identity;          /* of a source, when `optional` was last read from it */
+    uint64_t scanned_identity;          /* of a source, when the next two were last read from it */
     StrList optional;
+    bool embeds;
     VEC(KnownFiles *) holders; /* for each part of its path, the folders with that name */
 } Entry;
 
@@ -298,12 +299,18 @@ uint64_t files_shadows(FileTable *table, const KnownFiles *folders, const KnownF
     return sum;
 }
 
-static void scan_for_optional_headers(Entry *source) {
+static void scan_source(const FileTable *table, Entry *source) {
     static const char OPERATOR[] = "__has_include";
+    if (source->scanned_identity == source->identity ||
+        !files_in_project(table, source->known.path))
+        return;
+    source->scanned_identity = source->identity;
     strlist_free(&source->optional);
     char *text = source->known.kind == FILE_REGULAR
                      ? file_contents(source->known.path, MEGABYTES(16))
                      : NULL;
+    source->embeds = text && (strstr(text, ".incbin") || strstr(text, ".include \"") ||
+                              strstr(text, ".include \\\""));
     for (const char *at = text; at && (at = strstr(at, OPERATOR));) {
         at += strlen(OPERATOR);
         at += strspn(at, " \t(");
@@ -315,9 +322,7 @@ static void scan_for_optional_headers(Entry *source) {
 
 uint64_t files_optional_headers(FileTable *table, const KnownFiles *folders, KnownFile *source) {
     Entry *entry = (Entry *)source;
-    if (entry->scanned_identity != entry->identity && files_in_project(table, source->path))
-        scan_for_optional_headers(entry);
-    entry->scanned_identity = entry->identity;
+    scan_source(table, entry);
     uint64_t sum = 0;
     vec_each (name, &entry->optional)
         vec_each_pointer (folder, folders) {
@@ -327,4 +332,9 @@ uint64_t files_optional_headers(FileTable *table, const KnownFiles *folders, Kno
             free(path);
         }
     return sum;
+}
+
+bool files_embeds_others(const FileTable *table, KnownFile *source) {
+    scan_source(table, (Entry *)source);
+    return ((Entry *)source)->embeds;
 }

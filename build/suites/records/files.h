@@ -49,3 +49,5 @@ uint64_t files_shadows(FileTable *table, const KnownFiles *folders, const KnownF
 /* Of the files in these folders that a source of the project asks for with __has_include. A depfile
  * does not name one that was missing. */
 uint64_t files_optional_headers(FileTable *table, const KnownFiles *folders, KnownFile *source);
+/* Whether a source of the project has the assembler read a file, which no depfile then names. */
+bool files_embeds_others(const FileTable *table, KnownFile *source);

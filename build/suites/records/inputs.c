@@ -305,6 +305,17 @@ uint64_t step_files_hash(BuildContext *build, const StepFiles *step, const StepR
     return record->tied ? hash_pair(hash, hash_text(build->source)) : hash;
 }
 
+bool step_files_incomplete(BuildContext *build, const StepFiles *step, const StepRecord *record) {
+    if (!step->folders.count)
+        return false;
+    bool embeds = false;
+    vec_each_pointer (file, &step->declared)
+        embeds |= files_embeds_others(build->files, file);
+    vec_each (path, &record->headers)
+        embeds |= files_embeds_others(build->files, recorded_file(build, *path));
+    return embeds;
+}
+
 /* __FILE__ puts the source's path into most objects of a test suite, where it only serves messages.
  * But a test may find its data by it, and would then read another commit's data in another
  * workspace. */

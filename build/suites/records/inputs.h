@@ -30,6 +30,8 @@ typedef struct {
 StepFiles step_files_of(BuildContext *build, size_t edge);
 /* What `record->inputs` would be now, given the lists of files in the record. */
 uint64_t step_files_hash(BuildContext *build, const StepFiles *step, const StepRecord *record);
+/* Whether a compile reads files that its record cannot name, so that the record never holds. */
+bool step_files_incomplete(BuildContext *build, const StepFiles *step, const StepRecord *record);
 /* Ties the record to this source folder if the object may read files by a path into that folder. */
 void step_files_tie(const BuildContext *build, const StepFiles *step, StepRecord *record);
 void step_files_free(StepFiles *step);

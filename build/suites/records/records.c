@@ -207,6 +207,8 @@ static Standing *review_edges(Records *records, const Bitset *edges, bool remove
 /* Completes the record of a step whose outputs are in place, and writes it. */
 static bool save_passed(Records *records, size_t edge, const StepFiles *step, StepRecord *record,
                         Error *error) {
+    if (step_files_incomplete(&records->build, step, record))
+        record->inputs = 0;
     step_files_tie(&records->build, step, record);
     record->state = RECORD_PASSED;
     record->command = step->command;
