@@ -12,7 +12,9 @@ bool target_is_object(const char *target) {
     return str_ends(target, ".o") || str_ends(target, ".obj");
 }
 
-char *test_category(const char *test, Matcher *matcher) {
+char *test_category(const char *test, bool plain_project, Matcher *matcher) {
+    if (plain_project)
+        return str_dup(test);
     return term_capture(matcher, "test_category", "category", span_of(test));
 }
 
@@ -61,7 +63,9 @@ static void set_origin(Finding *finding, const FailureSite *site, Matcher *match
                      str_format("%s%s", captures_get_or(&parts, "folder", ""), source));
     if (site->guess_category && captures_get(&parts, "category"))
         strlist_add(&finding->categories, captures_get(&parts, "category"));
-    char *of_test = site->guess_category && site->test ? test_category(site->test, matcher) : NULL;
+    char *of_test = site->guess_category && site->test
+                        ? test_category(site->test, site->plain_project, matcher)
+                        : NULL;
     if (of_test)
         strlist_take(&finding->categories, of_test);
     if (site->target)

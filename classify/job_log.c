@@ -18,6 +18,8 @@ Sections *job_log_sections(JobLog *log) {
 
 /* NULL if the name shows none, or if the caller knows the categories better. */
 static char *category_of(const JobLog *log, const char *path) {
+    if (log->job.context->plain_project && !strchr(path, '/'))
+        return str_dup(path);
     return log->job.context->kind == LOG_PASTED
                ? term_capture(log->job.matcher, "program_category", "category", span_of(path))
                : NULL;

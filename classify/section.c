@@ -113,6 +113,7 @@ static FailedCase conclude(Sections *sections, const char *test_case) {
                                                   : NULL,
                         .tool = section->tool,
                         .building = section->kind == SECTION_EDGE,
+                        .plain_project = sections->context->plain_project,
                         .guess_category = sections->context->kind == LOG_PASTED};
     add_reason_for_abort(sections);
     FailedCase failed = {
@@ -313,7 +314,8 @@ static void begin_listed_test(Sections *sections, const char *test) {
     if (sections->context->kind != LOG_PASTED)
         return;
     next_section(sections, SECTION_LOOSE, NULL);
-    char *category = test ? test_category(test, sections->matcher) : NULL;
+    char *category =
+        test ? test_category(test, sections->context->plain_project, sections->matcher) : NULL;
     if (category && !finding_set_has_category(&sections->findings, category))
         open_section(sections, SECTION_TEST, test);
     free(category);

@@ -5,6 +5,7 @@
 #include "bisect/cli/invocation.h"
 #include "bisect/cli/report_paths.h"
 #include "bisect/git/repo.h"
+#include "bisect/probe/probe.h"
 #include "bisect/regression/request.h"
 #include "bisect/regression/suspects_only.h"
 #include "bisect/report/report.h"
@@ -17,8 +18,10 @@ static char *write_command(const void *options, const char *command, const StrLi
 /* --suspects has no probe to learn of the failures from, so it falls back on the last result. */
 static Result *read_failures(const Options *options, Error *error) {
     const StrList *paths = &options->exclude.from;
-    Result *given = paths->count ? result_read_results_or_logs(paths, &options->run.rules, error)
-                                 : result_read_last(options->run.state, NULL, &(Error){0});
+    Result *given = paths->count
+                        ? result_read_results_or_logs(paths, &options->run.rules,
+                                                      names_plain_project(&options->suite), error)
+                        : result_read_last(options->run.state, NULL, &(Error){0});
     if (given && given->findings.count)
         return given;
     if (!paths->count)

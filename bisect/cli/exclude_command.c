@@ -7,6 +7,7 @@
 #include "bisect/exclude/lint_files.h"
 #include "bisect/exclude/retry.h"
 #include "bisect/exclude/update.h"
+#include "bisect/probe/probe.h"
 #include "bisect/report/report.h"
 #include "bisect/result/from_logs.h"
 
@@ -21,7 +22,8 @@ static int lint(const Options *options, const ExcludeFiles *files, Error *error)
 
 static Result *read_results(const Options *options, Error *error) {
     const StrList *paths = &options->exclude.from;
-    Result *result = result_read_results_or_logs(paths, &options->run.rules, error);
+    Result *result = result_read_results_or_logs(paths, &options->run.rules,
+                                                 names_plain_project(&options->suite), error);
     if (!result)
         return NULL;
     if (result->lint ||

@@ -14,6 +14,12 @@
 #include "base/str.h"
 #include "bisect/result/result.h"
 
+static bool only_ctest_starts_it(const Narrowing *narrowing) {
+    const TestSpec *test =
+        single_step_test(narrowing->session->suite, narrowing->target, narrowing->finding->test);
+    return test && test->ctest_words.count;
+}
+
 static void narrow_finding(Task *task, Narrowing *narrowing) {
     const Suite *suite = narrowing->session->suite;
     bool cmake = suite->spec.kind == &CMAKE_SUITE, running = narrowing->finding->stage == STAGE_RUN;
@@ -28,6 +34,8 @@ static void narrow_finding(Task *task, Narrowing *narrowing) {
                        "The build has no step that fails so; run `ctsbisect categories` again.");
     } else if (narrowing->finding->stage == STAGE_COMPILE) {
         narrow_compile(task, narrowing);
+    } else if (running && cmake && only_ctest_starts_it(narrowing)) {
+        narrowing_note(narrowing, "Only ctest can start this test, so its parts cannot be tried.");
     } else if (running && narrow_cases(task, narrowing)) {
         return;
     } else if (cmake) {

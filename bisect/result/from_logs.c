@@ -67,10 +67,10 @@ static void inputs_free(Inputs *inputs) {
     vec_free(inputs);
 }
 
-static bool add_log(Result *result, Rules *rules, const Input *input, StrList *seen, Error *error) {
+static bool add_log(Result *result, Rules *rules, const Input *input, const LogContext *context,
+                    Error *error) {
     Findings found = {0};
-    LogContext context = {.kind = LOG_PASTED, .categories = seen};
-    if (!classify_log(rules, input->path, &context, &found, error))
+    if (!classify_log(rules, input->path, context, &found, error))
         return false;
     if (!found.count)
         result_add_note(result, "%s shows no failure.", input->given);
@@ -122,15 +122,17 @@ static void judge(Result *result, const StrList *seen) {
     }
 }
 
-static Result *read_logs(const Inputs *inputs, const StrList *rule_files, Error *error) {
+static Result *read_logs(const Inputs *inputs, const StrList *rule_files, bool plain_project,
+                         Error *error) {
     Rules *rules = rules_load(rule_files, error);
     if (!rules)
         return NULL;
     Result *result = result_new("classify");
     StrList seen = {0};
+    LogContext context = {.kind = LOG_PASTED, .plain_project = plain_project, .categories = &seen};
     bool read = true;
     vec_each (input, inputs)
-        read = read && add_log(result, rules, input, &seen, error);
+        read = read && add_log(result, rules, input, &context, error);
     if (read)
         judge(result, &seen);
     strlist_free(&seen);
@@ -159,7 +161,8 @@ static bool check_one_kind(const Input *first, const Input *other, Error *error)
                (first->is_json ? first : other)->given, (first->is_json ? other : first)->given);
 }
 
-Result *result_read_results_or_logs(const StrList *paths, const StrList *rule_files, Error *error) {
+Result *result_read_results_or_logs(const StrList *paths, const StrList *rule_files,
+                                    bool plain_project, Error *error) {
     Inputs inputs = {0};
     vec_each (path, paths)
         vec_push(&inputs, (Input){.given = *path});
@@ -169,7 +172,7 @@ Result *result_read_results_or_logs(const StrList *paths, const StrList *rule_fi
     Result *result = NULL;
     if (opened)
         result = inputs.items[0].is_json ? read_results(&inputs, error)
-                                         : read_logs(&inputs, rule_files, error);
+                                         : read_logs(&inputs, rule_files, plain_project, error);
     inputs_free(&inputs);
     return result;
 }

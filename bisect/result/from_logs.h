@@ -8,5 +8,7 @@
  *
  * The result of logs has the command "classify", and lists the categories that failed, which are
  * also its `exclude`. It says of no category that it passed. It is inconclusive where a run would
- * be: when the machine is at fault, when no category is to blame, or when all fail alike. */
-Result *result_read_results_or_logs(const StrList *paths, const StrList *rule_files, Error *error);
+ * be: when the machine is at fault, when no category is to blame, or when all fail alike.
+ * `plain_project` is as in LogContext. */
+Result *result_read_results_or_logs(const StrList *paths, const StrList *rule_files,
+                                    bool plain_project, Error *error);

@@ -20,9 +20,9 @@ typedef struct {
     StrList at_fault;
 } Attempts;
 
-/* The shorter of the user's limit and the test's own. */
+/* The shorter of the user's limit and the test's own, unless ctest sees to that. */
 static double timeout_of(const SuiteSpec *spec, const TestSpec *test) {
-    double own = test ? test->timeout : 0, given = spec->test_timeout;
+    double own = test && !test->ctest_words.count ? test->timeout : 0, given = spec->test_timeout;
     return own > 0 && (given <= 0 || own < given) ? own : given > 0 ? given : DEFAULT_TIMEOUT;
 }
 
@@ -44,7 +44,8 @@ static TestCommand command_of(const Suite *suite, const Program *program) {
     TestCommand command = {.env = suite_run_env(suite)};
     if (program->test) {
         command.words = test_spec_words(program->test);
-        strlist_add_all(&command.env, &program->test->env);
+        if (!program->test->ctest_words.count)
+            strlist_add_all(&command.env, &program->test->env);
     } else {
         strlist_add(&command.words, program->path);
     }

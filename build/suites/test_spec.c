@@ -39,7 +39,8 @@ static char *obstacle_of(const TestSpec *test) {
 }
 
 static bool reads_output(const TestSpec *test) {
-    return test->pass_patterns.count || test->fail_patterns.count || test->skip_patterns.count;
+    return test->ctest_words.count || test->pass_patterns.count || test->fail_patterns.count ||
+           test->skip_patterns.count;
 }
 
 bool test_spec_is_plain(const TestSpec *test) {
@@ -58,7 +59,7 @@ StrList test_spec_words(const TestSpec *test) {
         strlist_add_words(&words, "/bin/sh", "-c", "printf '%s%s\\n' \"$0\" \"$1\"; exit 1",
                           NOT_RUN, obstacle, NULL);
     else
-        strlist_add_all(&words, &test->command);
+        strlist_add_all(&words, test->ctest_words.count ? &test->ctest_words : &test->command);
     free(obstacle);
     return words;
 }
@@ -135,6 +136,10 @@ TestOutcome test_spec_judge(const TestSpec *test, const JobResult *job, const ch
         return TEST_SKIPPED;
     if (job->end != JOB_EXITED)
         return TEST_FAILED;
+    if (test->ctest_words.count)
+        return job->code                          ? TEST_FAILED
+               : file_mentions(log, "***Skipped") ? TEST_SKIPPED
+                                                  : TEST_PASSED;
     char *output = reads_output(test) || test->will_fail ? output_of(log) : str_dup("");
     char *fault = fault_in_output(test, output);
     bool succeeded = !fault && (job->code == 0 || test->pass_patterns.count);
@@ -153,7 +158,8 @@ TestOutcome test_spec_judge(const TestSpec *test, const JobResult *job, const ch
 
 void test_spec_free(TestSpec *test) {
     StrList *lists[] = {&test->command,       &test->env,           &test->required_files,
-                        &test->pass_patterns, &test->fail_patterns, &test->skip_patterns};
+                        &test->pass_patterns, &test->fail_patterns, &test->skip_patterns,
+                        &test->ctest_words};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         strlist_free(lists[i]);
     free(test->name);

@@ -21,6 +21,8 @@ typedef struct {
 
     /* An sh command that has ctest run it. NULL where `command` and its exit status say all. */
     char *ctest_script;
+    /* If not empty, only ctest can start or judge it, and this command has ctest do both. */
+    StrList ctest_words;
 } TestSpec;
 
 typedef enum { TEST_PASSED, TEST_FAILED, TEST_SKIPPED } TestOutcome;

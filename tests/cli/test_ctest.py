@@ -69,6 +69,22 @@ class Properties(Project):
         self.assertEqual(self.categories("-j4", "--only", "a_user,d_blocked", status=1)["exclude"], ["d_blocked"])
         self.assertEqual([name for name in ("ready", "overlap") if (self.folder / "b" / name).exists()], [])
 
+    def test_resources_and_limits_that_move_are_left_to_ctest(self):
+        resources = self.write("gpus.json", '{"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "7"}]}]}')
+        uses = 'mkdir busy && sleep 0.1 && rmdir busy && test "$CTEST_RESOURCE_GROUP_0_GPUS:$A" = id:7,slots:1:x'
+        self.project(f"set(CTEST_RESOURCE_SPEC_FILE {resources})\n" + "".join([
+            *(case(f"gpu{index}", uses, "RESOURCE_GROUPS gpus:1 ENVIRONMENT_MODIFICATION A=string_append:x") for index in range(3)),
+            case("too many", "true", "RESOURCE_GROUPS gpus:2"),
+            case("skips", "exit 77", "RESOURCE_GROUPS gpus:1 SKIP_RETURN_CODE 77"),
+            case("cut short", "echo ready && sleep 30", 'TIMEOUT_AFTER_MATCH "0.3;ready"'),
+            case("given longer", "echo ready && sleep 2", 'TIMEOUT 1.5 TIMEOUT_AFTER_MATCH "60;ready"')]))
+        result = self.categories("-j4", status=1)
+        self.assertEqual(failing_sets(result), {"cut short": "timeout", "too many": "test-failure"})
+        self.assertEqual(([each["name"] for each in result["categories"] if each["status"] == "skipped"], result.get("notes")),
+                         (["skips"], None))
+        self.assertFalse((self.folder / "b/Testing/Temporary/LastTestsFailed.log").exists())
+        self.assertEqual(result["exclude"], self.ctest_failures())
+
     def test_a_test_gets_what_those_before_it_leave_unless_they_are_excluded(self):
         self.project(case("writes", "echo > made") + case("reads", "rm made", "DEPENDS writes"))
         self.assertEqual([each["name"] for each in self.categories("--only", "reads", status=0)["categories"]
@@ -101,6 +117,12 @@ class PlainProjects(Project):
         self.assertEqual(failing_sets(self.categories(status=1)), {"one": "compile-error", "two": "compile-error"})
         self.ctsbisect("exclude", "list", "-B", "b", "--run", status=0)
         self.assertEqual(re.findall("(?m)^[^#\n].*", (self.folder / "list").read_text()), ["one", "two"])
+
+    def test_a_log_of_ctest_gives_the_whole_names_of_tests(self):
+        self.project(case("test_sound", "true") + case("test_wrong", "echo error: wrong; false") + case("test_all", "false"))
+        subprocess.run(["sh", "-c", "ninja -C b && ctest --test-dir b --output-on-failure > log"], cwd=self.folder, capture_output=True)
+        self.ctsbisect("exclude", "list", "-B", "b", "--from", "log", status=0)
+        self.assertEqual(re.findall("(?m)^[^#\n].*", (self.folder / "list").read_text()), self.ctest_failures())
 
     def test_what_ninja_builds_by_default_is_there_and_nothing_else(self):
         self.project(case("loads", "test -f libplugin.so -a -f data") + "add_library(plugin MODULE plugin.c)\n"

@@ -91,6 +91,7 @@ static void run_linked(Task *task, const Probing *probing, const char *path, con
     TestSpec test = model->combined.ctest.spec;
     test.command = (StrList){0};
     test.ctest_script = NULL;
+    test.ctest_words = (StrList){0};
     vec_each (word, &model->combined.ctest.spec.command)
         strlist_add(&test.command,
                     str_equal(path_name(*word), path_name(path)) && **word == '/' ? path : *word);

@@ -27,6 +27,7 @@ static const char TEST_FILE[] =
     "${words})\")\n"
     "endfunction()\n"
     "subdirs(\"$ENV{CTSBISECT_BUILD}\")\n";
+static const char PLAIN_TEST_FILE[] = "subdirs(\"$ENV{CTSBISECT_BUILD}\")\n";
 static const char TEST_FILE_NAME[] = "CTestTestfile.cmake";
 enum { ADDED_WORDS = 2, LARGEST_LIST_MB = 256 };
 static const double LIST_TIMEOUT = 600;
@@ -36,6 +37,10 @@ typedef struct {
     char *ctest;
     StrList env; /* of tests */
     double default_timeout;
+    bool has_resources; /* the build names a file of them */
+    bool generates_resources;
+    char
+        *own_folder; /* in which ctest runs a test, so that its logs in the build stay the user's */
 } Listing;
 
 static const cJSON *property(const cJSON *test, const char *name) {
@@ -104,7 +109,7 @@ static void find_program(const Tree *tree, CtestTest *test) {
     }
 }
 
-static char *ctest_script(const Listing *listing, const char *name) {
+static char *pattern_for(const char *name) {
     Text pattern = {0};
     text_add_char(&pattern, '^');
     for (; *name; name++) {
@@ -113,14 +118,19 @@ static char *ctest_script(const Listing *listing, const char *name) {
         text_add_char(&pattern, *name);
     }
     text_add_char(&pattern, '$');
+    return text_take(&pattern);
+}
+
+static char *ctest_script(const Listing *listing, const char *name) {
+    char *pattern = pattern_for(name);
     StrList words = {0};
-    strlist_add_words(&words, listing->ctest, "--output-on-failure", "-R", pattern.bytes, NULL);
+    strlist_add_words(&words, listing->ctest, "--output-on-failure", "-R", pattern, NULL);
     char *command = strlist_command(&words), *folder = str_shell_word(listing->tree->folder);
     char *script = str_format("cd %s && %s", folder, command);
     free(folder);
     free(command);
     strlist_free(&words);
-    text_free(&pattern);
+    free(pattern);
     return script;
 }
 
@@ -150,7 +160,28 @@ static bool needs_ctest(const CtestTest *test) {
     const TestSpec *spec = &test->spec;
     return spec->pass_patterns.count || spec->fail_patterns.count || spec->skip_patterns.count ||
            spec->will_fail || spec->has_skip_code || spec->required_files.count ||
-           test->fixtures_required.count;
+           test->fixtures_required.count || spec->ctest_words.count;
+}
+
+/* ctest deals out resources, and moves a time limit as the output comes. It sees one test at a
+ * time, so a lock keeps two from getting the same resource. We run the fixtures ourselves, but for
+ * a setup that may generate the file of resources. */
+static void leave_to_ctest(const Listing *listing, const cJSON *entry, CtestTest *test) {
+    bool groups = property(entry, "RESOURCE_GROUPS") != NULL;
+    bool generated = groups && listing->generates_resources && test->fixtures_required.count;
+    if (!generated && !(groups && listing->has_resources) &&
+        !property(entry, "TIMEOUT_AFTER_MATCH"))
+        return;
+    StrList *words = &test->spec.ctest_words;
+    strlist_add(words, "env");
+    strlist_take(words, str_format("CTSBISECT_BUILD=%s", listing->tree->folder));
+    strlist_add_words(words, listing->ctest, "--test-dir", listing->own_folder,
+                      "--output-on-failure", "--no-tests=error", generated ? "-FC" : "-FA", ".*",
+                      "--timeout", NULL);
+    strlist_take(words, str_format("%g", listing->default_timeout));
+    strlist_add(words, "-R");
+    strlist_take(words, pattern_for(test->spec.name));
+    strlist_add(&test->locks, listing->own_folder);
 }
 
 static void add_test(const Listing *listing, const cJSON *entry, CtestTests *tests) {
@@ -168,6 +199,7 @@ static void add_test(const Listing *listing, const cJSON *entry, CtestTests *tes
         read_start(listing, entry, &test.spec);
         read_judgement(entry, &test.spec);
         find_program(listing->tree, &test);
+        leave_to_ctest(listing, entry, &test);
         if (needs_ctest(&test))
             test.spec.ctest_script = ctest_script(listing, test.spec.name);
         vec_push(tests, test);
@@ -188,11 +220,11 @@ static double default_timeout(const char *build) {
 }
 
 /* The build's CTestCustom.cmake can name tests to ignore. */
-static bool write_test_file(const char *folder, const char *build, Error *error) {
+static bool write_test_file(const char *folder, const char *text, const char *build, Error *error) {
     char *path = path_join(folder, TEST_FILE_NAME);
     char *theirs = path_join(build, "CTestCustom.cmake");
     char *ours = path_join(folder, "CTestCustom.cmake");
-    bool written = folder_make(folder, error) && file_write(path, TEST_FILE, error) &&
+    bool written = folder_make(folder, error) && file_write(path, text, error) &&
                    (!path_exists(theirs) || file_copy(theirs, ours, error));
     free(ours);
     free(theirs);
@@ -228,16 +260,34 @@ static cJSON *ask_ctest(Task *task, const Listing *listing, const char *folder, 
     return list;
 }
 
+/* Older versions of ctest leave the property out of their list. */
+static bool any_generates_resources(const cJSON *list) {
+    json_each (entry, json_get(list, "tests")) {
+        const cJSON *file = cJSON_GetArrayItem(json_get(entry, "command"), ADDED_WORDS - 1);
+        if (property(entry, "FIXTURES_SETUP") && cJSON_IsString(file) &&
+            file_mentions(file->valuestring, "GENERATED_RESOURCE_SPEC_FILE"))
+            return true;
+    }
+    return false;
+}
+
 bool ctest_list(Task *task, const Suite *suite, const Tree *tree, CtestTests *tests, Error *error) {
     if (!path_exists_in(tree->folder, TEST_FILE_NAME))
         return true;
     const char *own = cache_get(&tree->cache, "CMAKE_CTEST_COMMAND");
-    Listing listing = {tree, str_dup(own && path_is_program(own) ? own : "ctest"),
-                       suite_run_env(suite), default_timeout(tree->folder)};
+    char *top = path_join(tree->folder, TEST_FILE_NAME);
+    Listing listing = {tree,
+                       str_dup(own && path_is_program(own) ? own : "ctest"),
+                       suite_run_env(suite),
+                       default_timeout(tree->folder),
+                       file_mentions(top, "set(CTEST_RESOURCE_SPEC_FILE "),
+                       .own_folder = path_join(suite->spec.work, "ctest")};
     char *folder = job_scratch_file(task);
-    cJSON *list = write_test_file(folder, tree->folder, error)
+    cJSON *list = write_test_file(folder, TEST_FILE, tree->folder, error) &&
+                          write_test_file(listing.own_folder, PLAIN_TEST_FILE, tree->folder, error)
                       ? ask_ctest(task, &listing, folder, error)
                       : NULL;
+    listing.generates_resources = any_generates_resources(list);
     json_each (entry, json_get(list, "tests"))
         add_test(&listing, entry, tests);
     bool listed = list != NULL;
@@ -245,7 +295,9 @@ bool ctest_list(Task *task, const Suite *suite, const Tree *tree, CtestTests *te
     folder_remove(folder, &(Error){0});
     free(folder);
     strlist_free(&listing.env);
+    free(listing.own_folder);
     free(listing.ctest);
+    free(top);
     return listed;
 }
 
