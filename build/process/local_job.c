@@ -1,8 +1,11 @@
 /* Starts a supervisor for a job, and waits for the result that it prints. */
 #include "build/process/local_job.h"
 
+#include <errno.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -15,27 +18,17 @@ enum { DEFAULT_LOG_MB = 8 };
 
 typedef struct {
     Task *task;
-    uv_process_t process;
-    uv_pipe_t stop_pipe; /* the supervisor ends the job when this closes */
-    uv_pipe_t report;
+    pid_t supervisor;
+    uv_pipe_t channel; /* it brings the result, and the job ends when our side of it closes */
     char output[1024];
     size_t length;
-    bool exited, output_closed;
-    int signal;
+    bool output_closed;
 } Supervised;
 
 JobResult job_broken(const char *problem, const char *cause) {
     JobResult result = {.end = JOB_BROKEN};
     snprintf(result.problem, sizeof result.problem, "%.120s%.120s", problem, cause);
     return result;
-}
-
-static void on_exit_of(uv_process_t *process, int64_t status, int signal) {
-    (void)status;
-    Supervised *job = process->data;
-    job->exited = true;
-    job->signal = signal;
-    task_wake(job->task);
 }
 
 static void offer_buffer(uv_handle_t *pipe, size_t suggested, uv_buf_t *buffer) {
@@ -55,43 +48,64 @@ static void on_report(uv_stream_t *pipe, ssize_t got, const uv_buf_t *buffer) {
     }
 }
 
-static int spawn(Supervised *job, const StrList *words) {
-    Runner *runner = job->task->runner;
-    VEC(uv_stdio_container_t) files = {0};
-    vec_push(&files, (uv_stdio_container_t){UV_CREATE_PIPE | UV_READABLE_PIPE,
-                                            .data.stream = (uv_stream_t *)&job->stop_pipe});
-    vec_push(&files, (uv_stdio_container_t){UV_CREATE_PIPE | UV_WRITABLE_PIPE,
-                                            .data.stream = (uv_stream_t *)&job->report});
-    vec_push(&files, (uv_stdio_container_t){UV_INHERIT_FD, .data.fd = STDERR_FILENO});
+/* The locks follow the standard streams. They are first copied to numbers above all those, so that
+ * none is overwritten before it has been moved. */
+static void pass_descriptors(posix_spawn_file_actions_t *actions, int channel,
+                             const Runner *runner) {
+    int count = (int)runner->locks.count, first = STDERR_FILENO + 1, spare = first + count;
     vec_each (lock, &runner->locks)
-        vec_push(&files, (uv_stdio_container_t){UV_INHERIT_FD, .data.fd = *lock});
-    /* /proc/self/exe still works when an upgrade has replaced the program. Detached, the supervisor
-     * survives a kill of our process group, and cleans up after it. */
-    uv_process_options_t options = {.exit_cb = on_exit_of,
-                                    .file = "/proc/self/exe",
-                                    .args = words->items,
-                                    .flags = UV_PROCESS_DETACHED,
-                                    .stdio = files.items,
-                                    .stdio_count = (int)files.count};
-    int failure = uv_spawn(&runner->loop, &job->process, &options);
-    vec_free(&files);
+        spare = *lock < spare ? spare : *lock + 1;
+    posix_spawn_file_actions_adddup2(actions, channel, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(actions, channel, STDOUT_FILENO);
+    for (int i = 0; i < count; i++)
+        posix_spawn_file_actions_adddup2(actions, runner->locks.items[i], spare + i);
+    for (int i = 0; i < count; i++) {
+        posix_spawn_file_actions_adddup2(actions, spare + i, first + i);
+        posix_spawn_file_actions_addclose(actions, spare + i);
+    }
+}
+
+/* uv_spawn would fork, which costs more the larger the suite has made this process. /proc/self/exe
+ * still works when an upgrade has replaced the program. In a session of its own, the supervisor
+ * survives a kill of our process group, and cleans up after it. Returns 0, or an errno. */
+static int spawn(Supervised *job, const StrList *words) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+    sigset_t signals;
+    posix_spawnattr_t how;
+    posix_spawnattr_init(&how);
+    posix_spawnattr_setflags(&how, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&how, &signals);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    pass_descriptors(&actions, ends[1], job->task->runner);
+    int failure =
+        posix_spawn(&job->supervisor, "/proc/self/exe", &actions, &how, words->items, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&how);
+    close(ends[1]);
+    uv_pipe_open(&job->channel, ends[0]);
     return failure;
 }
 
 static JobResult await_supervisor(Supervised *job) {
     Task *task = job->task;
-    uv_read_start((uv_stream_t *)&job->report, offer_buffer, on_report);
-    for (bool asked_to_stop = false; !job->exited || !job->output_closed; task_suspend(task)) {
+    uv_read_start((uv_stream_t *)&job->channel, offer_buffer, on_report);
+    for (bool asked_to_stop = false; !job->output_closed; task_suspend(task)) {
         uv_os_fd_t descriptor;
         if (task->cancelled && !asked_to_stop &&
-            uv_fileno((uv_handle_t *)&job->stop_pipe, &descriptor) == 0)
+            uv_fileno((uv_handle_t *)&job->channel, &descriptor) == 0)
             asked_to_stop = shutdown(descriptor, SHUT_WR) == 0;
     }
+    int status = 0; /* it closes its side only by ending, so this does not wait for long */
+    TEMP_FAILURE_RETRY(waitpid(job->supervisor, &status, 0));
     JobResult result = {0};
     if (!supervisor_read_result(job->output, &result)) {
-        processes_kill_session(job->process.pid);
-        result =
-            job_broken("a job's supervisor died: ", job->signal ? strsignal(job->signal) : "exit");
+        processes_kill_session(job->supervisor);
+        result = job_broken("a job's supervisor died: ",
+                            WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "exit");
     } else if (result.end == JOB_CANCELLED) {
         result = job_broken("a job was ended from outside", "");
     }
@@ -113,16 +127,13 @@ JobResult local_job_run(Task *task, const JobSpec *spec, const StrList *command)
     strlist_add(&words, "cts-supervisor");
     supervisor_add_arguments(&words, spec, command, job_log_limit(task, spec), NULL);
     Supervised job = {.task = task};
-    uv_pipe_init(&runner->loop, &job.stop_pipe, false);
-    uv_pipe_init(&runner->loop, &job.report, false);
-    job.process.data = job.report.data = &job;
+    uv_pipe_init(&runner->loop, &job.channel, false);
+    job.channel.data = &job;
     int failure = spawn(&job, &words);
     strlist_free(&words);
-    JobResult result = failure ? job_broken("cannot start a process: ", uv_strerror(failure))
+    JobResult result = failure ? job_broken("cannot start a process: ", strerror(failure))
                                : await_supervisor(&job);
-    task_close_handle(task, &job.stop_pipe);
-    task_close_handle(task, &job.report);
-    task_close_handle(task, &job.process);
+    task_close_handle(task, &job.channel);
     return result;
 }
 
