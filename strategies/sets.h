@@ -13,6 +13,8 @@
 typedef struct SetSearch SetSearch;
 typedef VEC(Bitset *) SetList;
 
+void set_list_free(SetList *sets);
+
 /* Copied by set_search_new. Each pointer may be NULL. */
 typedef struct {
     size_t count;

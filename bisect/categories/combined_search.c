@@ -121,13 +121,12 @@ static void observe(void *self, const Question *question, const Verdict *verdict
 
 static SetSearch *new_strategy(const CombinedSearch *search, const Bitset *preferred, bool flaky) {
     double *sizes = mem_alloc(search->units.count + 1, sizeof *sizes);
-    for (size_t member = 0; member < search->units.count; member++)
-        sizes[member] = (double)search->suite->units.items[search->units.items[member]].sources;
     double *losses = mem_alloc(search->units.count + 1, sizeof *losses);
-    for (size_t member = 0; member < search->units.count; member++)
-        losses[member] =
-            sizes[member] +
-            (bitset_has(search->victims, search->units.items[member]) ? LOSS_OF_A_VICTIM : 0);
+    for (size_t member = 0; member < search->units.count; member++) {
+        size_t unit = search->units.items[member];
+        sizes[member] = (double)search->suite->units.items[unit].sources;
+        losses[member] = sizes[member] + (bitset_has(search->victims, unit) ? LOSS_OF_A_VICTIM : 0);
+    }
     Bitset *excluded = in_strategy(search, preferred);
     bool builds = search->suite->spec.kind->builds;
     /* A unit that passes in its own program may still fail alone in the combined one. */
@@ -261,12 +260,6 @@ static bool run_strategy(Task *task, CombinedSearch *search, const CombinedReque
     return controller_run(task, search->run, &callbacks);
 }
 
-static void free_sets(SetList *sets) {
-    vec_each (set, sets)
-        free(*set);
-    vec_free(sets);
-}
-
 static Bitset *search_stage(Task *task, CombinedSearch *search, const CombinedRequest *request) {
     Suite *suite = search->suite;
     if (!suite->combined)
@@ -287,7 +280,7 @@ static Bitset *search_stage(Task *task, CombinedSearch *search, const CombinedRe
         vec_each (cause, &search->causes)
             finding_free(*cause);
         vec_free(&search->causes);
-        free_sets(&search->probed);
+        set_list_free(&search->probed);
     }
     return exclude;
 }
@@ -313,7 +306,7 @@ Bitset *combined_search(Task *task, Run *run, Suite *suite, const CombinedReques
         exclude = search_stage(task, &search, request);
     }
     free(search.victims);
-    free_sets(&search.known);
+    set_list_free(&search.known);
     vec_free(&search.units);
     return exclude;
 }

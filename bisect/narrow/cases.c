@@ -142,11 +142,10 @@ static void prove_filter(Task *task, Cases *cases) {
             continue;
         if (verdict.outcome == OUTCOME_PASS && filter.count == 1)
             str_set(&(*narrowing)->finding->narrow.filter, str_dup(filter.items[0]));
-        else if (verdict.outcome != OUTCOME_PASS && verdict_counts(&verdict))
-            narrowing_note(*narrowing, "There is no filter, since %s.",
-                           verdict.outcome == OUTCOME_FAIL
-                               ? "the program still fails without these cases"
-                               : "no other case is left");
+        else if (verdict.outcome == OUTCOME_FAIL)
+            narrowing_note(
+                *narrowing,
+                "There is no filter, since the program still fails without these cases.");
     }
     strlist_free(&filter);
     verdict_free(&verdict);

@@ -79,7 +79,7 @@ SetSearch *set_search_new(const SetProblem *problem) {
     return search;
 }
 
-static void free_sets(SetList *sets) {
+void set_list_free(SetList *sets) {
     vec_each (set, sets)
         free(*set);
     vec_free(sets);
@@ -100,8 +100,8 @@ void set_search_free(SetSearch *search) {
     free(search->probe_cost);
     free(search->loss);
     free(search->preferred);
-    free_sets(&search->known);
-    free_sets(&search->kept);
+    set_list_free(&search->known);
+    set_list_free(&search->kept);
     map_free(&search->signatures, free);
     free(search);
 }
