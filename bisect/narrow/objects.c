@@ -82,12 +82,43 @@ static bool has_command(const Narrowing *narrowing) {
     return has;
 }
 
+/* ld writes ARCHIVE(MEMBER), and nvlink ARCHIVE:MEMBER. */
+static bool names_member(const char *text, const char *object) {
+    char *by_ld = str_format(".a(%s)", path_name(object)),
+         *by_nvlink = str_format(".a:%s'", path_name(object));
+    bool named = strstr(text, by_ld) || strstr(text, by_nvlink);
+    free(by_ld);
+    free(by_nvlink);
+    return named;
+}
+
+/* A relink takes each library whole, so the objects that were chosen may only be those that draw
+ * the faulty member in. */
+static void add_named_members(const Narrowing *narrowing) {
+    Suite *suite = narrowing->session->suite;
+    Finding *finding = narrowing->finding;
+    StrList objects = {0}, sources = {0};
+    StrList linked = suite->spec.kind->dependencies(suite, narrowing->target);
+    suite->spec.kind->compiles(suite, NULL, &objects, &sources);
+    for (size_t i = 0; i < objects.count; i++) {
+        path_normalise(sources.items[i]);
+        if (names_member(str_or(finding->excerpt, ""), objects.items[i]) &&
+            strlist_has(&linked, sources.items[i]))
+            strlist_take(&finding->sources, narrowing_source_name(narrowing, objects.items[i]));
+    }
+    strlist_free(&linked);
+    strlist_free(&sources);
+    strlist_free(&objects);
+}
+
 static void take_objects(const Relinks *relinks, const Bitset *fewest) {
     Narrowing *narrowing = relinks->narrowing;
     Finding *finding = narrowing->finding;
     narrowing->objects = objects_of(relinks, fewest);
     narrowing->linked = symbols_needed(relinks->symbols, &narrowing->objects);
     strlist_free(&finding->sources);
+    if (finding->stage == STAGE_LINK)
+        add_named_members(narrowing);
     vec_each (object, &narrowing->objects)
         strlist_take(&finding->sources, narrowing_source_name(narrowing, *object));
     strlist_free(&finding->narrow.objects);

@@ -118,6 +118,14 @@ class PlainProjects(Project):
         self.ctsbisect("exclude", "list", "-B", "b", "--run", status=0)
         self.assertEqual(re.findall("(?m)^[^#\n].*", (self.folder / "list").read_text()), ["one", "two"])
 
+    def test_narrow_names_the_member_of_a_library_that_does_not_link(self):
+        self.project("add_library(parts STATIC sound.c faulty.c)\nadd_executable(user user.c)\n"
+                     "target_link_libraries(user parts)\nadd_test(NAME uses COMMAND user)\n" + case("other", "true"),
+                     sound="int sound;", faulty="int absent(void); int part(void) { return absent(); }",
+                     user="int part(void); int main(void) { return part(); }")
+        self.categories(status=1)
+        self.assertEqual(self.result("narrow", status=0)["findings"][0]["sources"], ["faulty.c", "user.c"])
+
     def test_a_log_of_ctest_gives_the_whole_names_of_tests(self):
         self.project(case("test_sound", "true") + case("test_wrong", "echo error: wrong; false") + case("test_all", "false"))
         subprocess.run(["sh", "-c", "ninja -C b && ctest --test-dir b --output-on-failure > log"], cwd=self.folder, capture_output=True)

@@ -6,7 +6,7 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
-from harness import ROOT, Case, needs
+from harness import ROOT, Case, needs, wait_for
 from test_reports import MEASURE, brightness
 
 FIXTURE = ROOT / "tests/formats/history-1.sql"
@@ -74,6 +74,24 @@ class Recording(HistoryCase):
                 for job in range(8)]
         self.assertEqual([(job.communicate(), job.returncode)[1] for job in jobs], [1] * 8)
         self.assertEqual(self.history()["findings"][0]["recent"], "X" * 8)
+
+    def test_a_kill_during_a_write_loses_no_finished_run(self):
+        """A reader keeps the writer from committing, so it is killed with its rollback journal on the disk."""
+        self.program("a", "exit 1")
+        self.run_once(1)
+        self.program("a", "touch ../running; while [ ! -e ../go ]; do sleep 0.05; done; exit 1")
+        run = self.start("categories", "--binaries", "bin", "--history", "history.db")
+        wait_for((self.folder / "running").exists)
+        with closing(sqlite3.connect(self.folder / "history.db")) as reader:
+            reader.execute("BEGIN")
+            reader.execute("SELECT * FROM sqlite_master").fetchall()
+            self.write("go", "")
+            wait_for((self.folder / "history.db-journal").exists)
+            run.kill()
+            run.communicate()
+        self.assertEqual(len(self.history()["runs"]), 1)
+        self.run_once(1)
+        self.assertEqual(self.history()["findings"][0]["recent"], "XX")
 
     def test_a_file_that_is_damaged_newer_or_foreign_is_refused_and_left_whole(self):
         self.program("a", f"touch {self.folder}/ran")
