@@ -201,29 +201,31 @@ char *secrets_remove(const Secrets *secrets, const char *text) {
     return text_take(&out);
 }
 
-/* Returns whether the value was there. */
-static bool mask_value(Text *bytes, const char *value) {
-    const char *rest = text_view(bytes), *end = rest + bytes->length;
-    Text out = {0};
-    for (const char *found; (found = memmem(rest, (size_t)(end - rest), value, strlen(value)));) {
-        text_add_bytes(&out, rest, (size_t)(found - rest));
-        text_add(&out, SECRET_MASK);
+/* A known value is longer than the mask, so the bytes only move towards the start. */
+static size_t mask_value(char *bytes, size_t length, const char *value) {
+    char *rest = bytes, *end = bytes + length, *out = bytes;
+    for (char *found; (found = memmem(rest, (size_t)(end - rest), value, strlen(value)));) {
+        memmove(out, rest, (size_t)(found - rest));
+        out = mempcpy(out + (found - rest), SECRET_MASK, strlen(SECRET_MASK));
         rest = found + strlen(value);
     }
-    if (!out.length)
-        return false;
-    text_add_bytes(&out, rest, (size_t)(end - rest));
-    text_free(bytes);
-    *bytes = out;
-    return true;
+    if (out != rest)
+        memmove(out, rest, (size_t)(end - rest));
+    return length - (size_t)(rest - out);
+}
+
+size_t secrets_mask_bytes(const Secrets *secrets, char *bytes, size_t length) {
+    vec_each (value, &secrets->values)
+        length = length ? mask_value(bytes, length, *value) : 0;
+    return length;
 }
 
 bool secrets_remove_from_file(const Secrets *secrets, const char *path, Error *error) {
     Text bytes = {0};
-    bool read = !secrets->values.count || file_read(path, SIZE_MAX, &bytes, error), masked = false;
-    vec_each (value, &secrets->values)
-        masked |= mask_value(&bytes, *value);
-    bool removed = read && (!masked || file_replace(path, bytes.bytes, bytes.length, error));
+    bool read = !secrets->values.count || file_read(path, SIZE_MAX, &bytes, error);
+    size_t length = secrets_mask_bytes(secrets, bytes.bytes, bytes.length);
+    bool removed =
+        read && (length == bytes.length || file_replace(path, bytes.bytes, length, error));
     text_free(&bytes);
     return removed;
 }

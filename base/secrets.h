@@ -24,7 +24,9 @@ bool secret_is_named(const char *name);
 bool secret_follows(const char *word);
 /* The text, with SECRET_MASK for each known secret and each that the text itself names. */
 char *secrets_remove(const Secrets *secrets, const char *text) NEVER_NULL;
-/* Masks the known secrets in a file of any bytes. One that holds none is left alone. */
+/* Masks the known secrets in place, and returns the new length. */
+size_t secrets_mask_bytes(const Secrets *secrets, char *bytes, size_t length);
+/* The same for a file. One that holds none is left alone. */
 bool secrets_remove_from_file(const Secrets *secrets, const char *path, Error *error);
 /* The same as secrets_remove, knowing only the secrets of our own environment. */
 char *without_secrets(const char *text) NEVER_NULL;

@@ -147,10 +147,20 @@ static bool read_lines(Scan *scan, Error *error) {
     return true;
 }
 
+/* The reader has masked the known values, before a signature could turn their digits into N. These
+ * are the secrets that the text itself names. */
+static void remove_named_secrets(Finding *finding) {
+    char **texts[] = {&finding->message, &finding->excerpt, &finding->signature, &finding->cause};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (*texts[i])
+            str_set(texts[i], secrets_remove(&(Secrets){0}, *texts[i]));
+}
+
 bool classify_log(Rules *rules, const char *path, const LogContext *context, Findings *findings,
                   Error *error) {
     rules->matcher.fault.status = 0;
-    Scan scan = {.rules = rules, .reader = reader_open(path, &rules->matcher, error)};
+    Scan scan = {.rules = rules,
+                 .reader = reader_open(path, &rules->matcher, context->secrets, error)};
     if (!scan.reader)
         return false;
     scan.candidates = bitset_new(rules->list.count);
@@ -161,8 +171,10 @@ bool classify_log(Rules *rules, const char *path, const LogContext *context, Fin
     if (block_is_open(&scan.block))
         close_block(&scan);
     Findings found = job_log_finish(&scan.log);
-    vec_each_pointer (finding, &found)
+    vec_each_pointer (finding, &found) {
         finding->rules_version = str_dup(rules_version(rules));
+        remove_named_secrets(finding);
+    }
     free(scan.candidates);
     read &= reader_close(scan.reader, error);
     if (read && rules->matcher.fault.status)

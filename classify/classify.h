@@ -3,6 +3,7 @@
 
 #include "base/digest.h"
 #include "base/error.h"
+#include "base/secrets.h"
 #include "classify/finding.h"
 
 typedef struct Rules Rules;
@@ -31,6 +32,7 @@ typedef struct {
     const StrList *excused; /* cases that are allowed to fail their checks; may be NULL */
     const char *sought;     /* a signature that wins over any other cause; may be NULL */
     bool explain;           /* give each finding the rules that fired and lost */
+    const Secrets *secrets; /* kept out of the findings; may be NULL */
     bool plain_project;     /* a test named test_NAME is not that of a CTS's category NAME */
     StrList *categories;    /* if set, it is given each category that the log shows at work */
 } LogContext;

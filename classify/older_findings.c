@@ -37,7 +37,7 @@ static bool begins_message(Rules *rules, Span line, const char *plain_message) {
 static size_t find_key_line(Rules *rules, const char *path, const Finding *finding, size_t first,
                             size_t last) {
     Error ignored = {0};
-    Reader *reader = path ? reader_open(path, &rules->matcher, &ignored) : NULL;
+    Reader *reader = path ? reader_open(path, &rules->matcher, NULL, &ignored) : NULL;
     if (!reader)
         return 0;
     char *message = plain_form(rules, span_of(str_or(finding->message, "")));

@@ -155,6 +155,15 @@ bool pattern_find(Matcher *matcher, Pattern *pattern, Span text, size_t from) {
                       pattern->file, pattern->name, (char *)why);
 }
 
+/* A name must keep the spaces within it, or no tool would know it again. */
+static char *case_name(Span text) {
+    char *raw = str_slice(text.bytes, text.length), *trimmed = str_trim(raw);
+    char *name =
+        strpbrk(trimmed, "\n\t") ? span_one_line(text) : str_printable(trimmed, strlen(trimmed));
+    free(raw);
+    return name;
+}
+
 void pattern_capture(const Matcher *matcher, const Pattern *pattern, Span text,
                      Captures *captures) {
     uint32_t count, size;
@@ -168,8 +177,10 @@ void pattern_capture(const Matcher *matcher, const Pattern *pattern, Span text,
         size_t length;
         if (pcre2_substring_length_bynumber(matcher->data, group, &length) != 0 || !length)
             continue;
-        captures_set(captures, (const char *)entry + 2,
-                     span_one_line((Span){text.bytes + offsets[2 * (size_t)group], length}));
+        const char *name = (const char *)entry + 2;
+        Span found = {text.bytes + offsets[2 * (size_t)group], length};
+        captures_set(captures, name,
+                     str_equal(name, "case") ? case_name(found) : span_one_line(found));
     }
 }
 

@@ -19,15 +19,13 @@ struct Reader {
     size_t start, cursor, filled; /* of the current line, the next line and the bytes read */
     size_t newlines;
     Matcher *matcher;
+    const Secrets *secrets;
     Pattern *prefix;
     Line line;
     Text long_line, plain_line, joined_line, plain_neighbour, neighbours;
 };
 
-/* Afterwards a whole line and AHEAD more bytes follow the cursor, unless the log ends first. */
-static void refill(Reader *reader) {
-    if (reader->ended || reader->filled - reader->cursor > LONGEST_LINE + AHEAD)
-        return;
+static void fill_buffer(Reader *reader) {
     size_t dropped = reader->cursor > BEHIND ? reader->cursor - BEHIND : 0;
     memmove(reader->buffer, reader->buffer + dropped, reader->filled - dropped);
     reader->cursor -= dropped;
@@ -43,7 +41,18 @@ static void refill(Reader *reader) {
     }
 }
 
-Reader *reader_open(const char *path, Matcher *matcher, Error *error) {
+/* Afterwards a whole line and AHEAD more bytes follow the cursor, unless the log ends first. */
+static void refill(Reader *reader) {
+    while (!reader->ended && reader->filled - reader->cursor <= LONGEST_LINE + AHEAD) {
+        fill_buffer(reader);
+        if (reader->secrets)
+            reader->filled = reader->cursor + secrets_mask_bytes(reader->secrets,
+                                                                 reader->buffer + reader->cursor,
+                                                                 reader->filled - reader->cursor);
+    }
+}
+
+Reader *reader_open(const char *path, Matcher *matcher, const Secrets *secrets, Error *error) {
     bool standard = str_equal(path, "-");
     int descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     const char *name = standard ? "standard input" : path;
@@ -56,6 +65,7 @@ Reader *reader_open(const char *path, Matcher *matcher, Error *error) {
                        .descriptor = descriptor,
                        .buffer = mem_resize(NULL, BUFFER, 1),
                        .matcher = matcher,
+                       .secrets = secrets,
                        .prefix = matcher_term(matcher, "prefixes")};
     refill(reader);
     return reader;

@@ -2,6 +2,7 @@
  * view of the lines either side. A CR ends a line as LF does, but only LFs are numbered. */
 #pragma once
 
+#include "base/secrets.h"
 #include "classify/pattern.h"
 
 /* The middle of a longer line is cut out. */
@@ -14,8 +15,8 @@ typedef struct {
 
 typedef struct Reader Reader;
 
-/* "-" is standard input. */
-Reader *reader_open(const char *path, Matcher *matcher, Error *error);
+/* "-" is standard input. The lines come without the known `secrets`, which may be NULL. */
+Reader *reader_open(const char *path, Matcher *matcher, const Secrets *secrets, Error *error);
 /* Refuses, by name, what is compressed or UTF-16. Call it before the first line. */
 bool reader_check_format(const Reader *reader, Error *error);
 /* The line lasts until the next call; NULL at the end. With `join`, a line that was wrapped at a

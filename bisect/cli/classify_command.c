@@ -10,8 +10,10 @@
 static bool add_log(Findings *findings, Rules *rules, const char *path, bool explain,
                     Error *error) {
     Findings found = {0};
-    LogContext context = {.kind = LOG_PASTED, .explain = explain};
+    Secrets secrets = secrets_of_environment();
+    LogContext context = {.kind = LOG_PASTED, .secrets = &secrets, .explain = explain};
     bool read = classify_log(rules, path, &context, &found, error);
+    secrets_free(&secrets);
     vec_each_pointer (finding, &found)
         str_set(&finding->log, str_dup(path));
     findings_move(findings, &found);

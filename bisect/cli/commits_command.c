@@ -2,14 +2,13 @@
  * each failure? */
 #include "base/str.h"
 #include "bisect/cli/commands.h"
+#include "bisect/cli/from_option.h"
 #include "bisect/cli/invocation.h"
 #include "bisect/cli/report_paths.h"
 #include "bisect/git/repo.h"
-#include "bisect/probe/probe.h"
 #include "bisect/regression/request.h"
 #include "bisect/regression/suspects_only.h"
 #include "bisect/report/report.h"
-#include "bisect/result/from_logs.h"
 
 static char *write_command(const void *options, const char *command, const StrList *words) {
     return options_command_with(options, command, words);
@@ -18,10 +17,8 @@ static char *write_command(const void *options, const char *command, const StrLi
 /* --suspects has no probe to learn of the failures from, so it falls back on the last result. */
 static Result *read_failures(const Options *options, Error *error) {
     const StrList *paths = &options->exclude.from;
-    Result *given = paths->count
-                        ? result_read_results_or_logs(paths, &options->run.rules,
-                                                      names_plain_project(&options->suite), error)
-                        : result_read_last(options->run.state, NULL, &(Error){0});
+    Result *given = paths->count ? from_option_read(options, error)
+                                 : result_read_last(options->run.state, NULL, &(Error){0});
     if (given && given->findings.count)
         return given;
     if (!paths->count)

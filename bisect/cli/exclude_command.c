@@ -1,15 +1,14 @@
 /* ctsbisect exclude: brings exclude files up to date from a run or from results, or lints them. */
 #include "base/str.h"
 #include "bisect/cli/commands.h"
+#include "bisect/cli/from_option.h"
 #include "bisect/cli/invocation.h"
 #include "bisect/cli/matrix.h"
 #include "bisect/cli/report_paths.h"
 #include "bisect/exclude/lint_files.h"
 #include "bisect/exclude/retry.h"
 #include "bisect/exclude/update.h"
-#include "bisect/probe/probe.h"
 #include "bisect/report/report.h"
-#include "bisect/result/from_logs.h"
 
 static int lint(const Options *options, const ExcludeFiles *files, Error *error) {
     Result *result = lint_files(files, error);
@@ -22,8 +21,7 @@ static int lint(const Options *options, const ExcludeFiles *files, Error *error)
 
 static Result *read_results(const Options *options, Error *error) {
     const StrList *paths = &options->exclude.from;
-    Result *result = result_read_results_or_logs(paths, &options->run.rules,
-                                                 names_plain_project(&options->suite), error);
+    Result *result = from_option_read(options, error);
     if (!result)
         return NULL;
     if (result->lint ||

@@ -13,7 +13,7 @@ static void take_test(TestStart *start, const TestSpec *test, bool relinked) {
         strlist_add(&start->test.command, relinked && is_program ? start->path : word);
     }
     start->program.test = &start->test;
-    start->program.folder = test->folder;
+    start->program.folder = test_spec_folder(test);
 }
 
 static const TestRun *listed_run(const Narrowing *narrowing, const char *path) {

@@ -77,17 +77,8 @@ static void add_lit_facts(Finding *finding, const LitFacts *facts) {
         str_set(&finding->advice, str_dup(facts->advice));
 }
 
-/* This is done as a finding is made, so that the journal, the exclude file and a bundle all get the
- * same signature, and none of them the secret. */
-static void remove_secrets(const Secrets *secrets, Finding *finding) {
-    char **texts[] = {&finding->message, &finding->excerpt, &finding->signature, &finding->cause};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        if (*texts[i])
-            str_set(texts[i], secrets_remove(secrets, *texts[i]));
-}
-
-/* The log loses the known secrets first. A signature would turn their digits into N and keep the
- * rest, and a later command that copies the log may not know them. */
+/* The log itself loses the known secrets, since a later command that copies it may not know them.
+ */
 Findings probe_classify(Run *run, const Step *step) {
     LogContext context = context_of(run, step);
     Findings findings = {0};
@@ -95,8 +86,6 @@ Findings probe_classify(Run *run, const Step *step) {
     if (!secrets_remove_from_file(run->secrets, step->log, &error) ||
         !classify_log(run->rules, step->log, &context, &findings, &error))
         error_set(EXIT_INCONCLUSIVE, run->error, "%s", error.message);
-    vec_each_pointer (finding, &findings)
-        remove_secrets(run->secrets, finding);
     return findings;
 }
 

@@ -10,8 +10,6 @@
 #include "build/suites/step.h"
 #include "build/suites/suite.h"
 
-/* Whether the options name a CMake project that has no folders of categories. Nothing is run. */
-bool names_plain_project(const SuiteSettings *settings);
 /* The suite that the options name, with its work folder. False for bad input. */
 bool probe_spec(const Run *run, const SuiteSettings *settings, SuiteSpec *spec);
 

@@ -25,6 +25,10 @@ typedef struct {
     bool cannot_tell;
 } ProbeRecord;
 
+static inline bool findings_failed_at_run(const Findings *findings) {
+    return findings->count && findings_first(findings)->stage == STAGE_RUN;
+}
+
 /* Explains a failed step, and gives the findings to its unit. Returns the root cause, or NULL. */
 Finding *record_failure(ProbeRecord *record, const Step *step);
 /* Adds a case that did not pass to the step's unit, and returns it for the caller to fill in. */

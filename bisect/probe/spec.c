@@ -6,7 +6,6 @@
 #include "bisect/probe/probe.h"
 #include "build/process/environment.h"
 #include "build/suites/cmake/cache.h"
-#include "build/suites/cmake/layout.h"
 
 static bool check_folder(const char *path, const char *option, Error *error) {
     return path_is_folder(path) ||
@@ -78,21 +77,6 @@ static bool choose_kind(const Run *run, const SuiteSettings *settings, SuiteSpec
     }
     spec->kind = &CMAKE_SUITE;
     return settings->source ? from_source(settings, spec, error) : from_build(run, settings, spec);
-}
-
-bool names_plain_project(const SuiteSettings *settings) {
-    if (settings->probe_command || settings->binaries || settings->lit)
-        return false;
-    CmakeCache cache = cache_read(str_or(settings->build, "."));
-    const char *source = str_or(settings->source, cache_get(&cache, "CMAKE_HOME_DIRECTORY"));
-    bool plain = source && path_exists_in(source, "CMakeLists.txt");
-    StrList folders =
-        plain ? layout_folder_categories(source, &(Layout){.categories = settings->categories_dir})
-              : (StrList){0};
-    plain &= !folders.count;
-    strlist_free(&folders);
-    cache_free(&cache);
-    return plain;
 }
 
 /* Without configurations there is one folder, whose objects survive a change of arguments.

@@ -1,80 +1,21 @@
 /* A survey tries each unit alone, in one keep-going build. It skips the units that an unfinished
- * run has judged, and gives every other unit's verdict to the journal as soon as it is known. */
+ * run has judged (resume.h), and gives every other unit's verdict to the journal as soon as it is
+ * known. */
 #include "bisect/probe/judge.h"
 #include "bisect/probe/machine_faults.h"
+#include "bisect/probe/resume.h"
 
-static bool failed_at_run(const Findings *findings) {
-    return findings->count && findings_first(findings)->stage == STAGE_RUN;
-}
-
-/* Nobody is blamed on an old failure whose inputs cannot be seen: people stop a run to mend just
- * such things. After a spent budget a hang stands, since seeing it again could spend every night.
- */
-static bool must_be_seen_again(const Run *run, const UnitRecord *unit) {
-    if (run->follows_budget && finding_is(findings_first(&unit->findings), "timeout"))
-        return false;
-    return unit->headers_unknown || failed_at_run(&unit->findings);
-}
-
-static bool is_doubted_pass(const SurveyPlan *plan, const UnitRecord *own, size_t unit) {
-    return plan->run && plan->doubted && bitset_has(plan->doubted, unit) && !own->findings.count;
-}
-
-/* Removes from `units` those that need not be tried again. Those of them that failed are added to
- * `left_out`. */
-static void skip_judged_units(ProbeRecord *record, const SurveyPlan *plan, Bitset *units,
-                              Bitset *left_out) {
-    size_t before = bitset_count(units);
-    record_recall_units(record, units);
-    for (size_t unit = 0; unit < units->size; unit++) {
-        UnitRecord *own = &record->units[unit];
-        if (must_be_seen_again(record->run, own) || is_doubted_pass(plan, own, unit))
-            unit_record_clear(own);
-        if (own->finished)
-            bitset_remove(units, unit);
-        if (own->findings.count)
-            bitset_add(left_out, unit);
-    }
-    if (before > bitset_count(units))
-        progress_note(record->run->progress,
-                      "resuming: %zu of %zu are judged already (--fresh starts over)",
-                      before - bitset_count(units), before);
-}
-
-static void add_old_passes(const ProbeRecord *record, bool only_quickest, Bitset *units) {
-    const UnitRecord *quickest = NULL;
-    for (size_t unit = 0; unit < units->size; unit++) {
-        const UnitRecord *own = &record->units[unit];
-        if (!own->recalled || own->findings.count ||
-            (only_quickest && quickest && quickest->test_seconds <= own->test_seconds))
-            continue;
-        if (only_quickest)
-            bitset_clear(units);
-        bitset_add(units, unit);
-        quickest = own;
-    }
-}
-
-static bool any_new_test_failure(const ProbeRecord *record) {
-    for (size_t unit = 0; unit < record->suite->units.count; unit++)
-        if (!record->units[unit].recalled && failed_at_run(&record->units[unit].findings))
-            return true;
-    return false;
-}
-
-/* A failure from before any test passed may have been the machine's, and be over by now. A pass in
- * the journal says nothing of today's machine, so the quickest is repeated, and if that fails, all.
- * Puts the units to try again in `units`, and returns whether there are any. */
+/* A failure from before any test passed may have been the machine's, and be over by now. Puts the
+ * units to try again in `units`, and returns whether there are any. */
 static bool reopen_doubtful(Judge *judge, bool first_round, Bitset *units) {
     ProbeRecord *record = &judge->record;
+    bool passed = device_has_passed_a_test(&judge->device);
     bitset_clear(units);
-    if (device_has_passed_a_test(&judge->device)) {
-        for (size_t unit = 0; unit < units->size; unit++)
-            if (record->units[unit].provisional)
-                bitset_add(units, unit);
-    } else if (any_new_test_failure(record)) {
-        add_old_passes(record, first_round, units);
-    }
+    for (size_t unit = 0; passed && unit < units->size; unit++)
+        if (record->units[unit].provisional)
+            bitset_add(units, unit);
+    if (!passed)
+        resume_choose_canaries(record, first_round, units);
     bitset_each (unit, units)
         unit_record_clear(&record->units[unit]);
     return bitset_count(units) > 0;
@@ -83,7 +24,7 @@ static bool reopen_doubtful(Judge *judge, bool first_round, Bitset *units) {
 /* Once the machine has turned out to be broken, none of the failed tests can be trusted. */
 static void retract_run_failures(ProbeRecord *record) {
     for (size_t unit = 0; unit < record->suite->units.count; unit++)
-        if (failed_at_run(&record->units[unit].findings)) {
+        if (findings_failed_at_run(&record->units[unit].findings)) {
             unit_record_clear(&record->units[unit]);
             record_save_unit(record, unit);
         }
@@ -134,7 +75,7 @@ Verdict probe_survey(Task *task, Run *run, Suite *suite, const SurveyPlan *plan,
                    .reruns.policy = doubt_policy(run, plan->passes)};
     ProbeRecord *record = &judge.record;
     Observer observer = judge_observer(&judge);
-    skip_judged_units(record, plan, units, left_out);
+    resume_skip_judged(record, plan, units, left_out);
     if (bitset_count(units) || !bitset_count(plan->units))
         kind->survey(task, suite, &rest, &observer, run->error);
     for (bool first = true;
@@ -145,7 +86,7 @@ Verdict probe_survey(Task *task, Run *run, Suite *suite, const SurveyPlan *plan,
         machine_review_survey(&judge.device, record);
     if (!run_halted(task, run) && kind->intact)
         kind->intact(suite, run->error);
-    if (run->error->status && failed_at_run(&record->findings))
+    if (run->error->status && findings_failed_at_run(&record->findings))
         retract_run_failures(record);
     Verdict verdict = survey_verdict(task, record, outcomes);
     judge_free(&judge);

@@ -198,6 +198,18 @@ char *workspace_command(const Workspaces *workspaces, const Setup *setup, const 
     return text_take(&out);
 }
 
+/* CMake looks for an initial cache from our working folder, and so would find the user's own. */
+static void make_initial_caches_absolute(StrList *arguments) {
+    vec_each (word, arguments)
+        if (word != arguments->items && str_equal(word[-1], "-C")) {
+            str_set(word, path_absolute(*word));
+        } else if (str_starts(*word, "-C") && (*word)[2]) {
+            char *path = path_absolute(*word + 2);
+            str_set(word, str_format("-C%s", path));
+            free(path);
+        }
+}
+
 void workspace_move_spec(const Workspaces *workspaces, const Setup *setup, SuiteSpec *spec) {
     if (spec->command) {
         str_set(&spec->source, str_dup(setup->checkout));
@@ -207,6 +219,8 @@ void workspace_move_spec(const Workspaces *workspaces, const Setup *setup, Suite
     const char *top = candidates_root(workspaces->candidates)->top;
     str_set(&spec->source, path_join(setup->checkout, path_below(spec->source, top)));
     path_normalise(spec->source);
+    if (spec->kind->builds)
+        make_initial_caches_absolute(&spec->arguments);
     StrList *lists[] = {&spec->arguments, &spec->env, &spec->run_env, &spec->test_arguments};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         vec_each (word, lists[i])

@@ -122,14 +122,15 @@ static void judge(Result *result, const StrList *seen) {
     }
 }
 
-static Result *read_logs(const Inputs *inputs, const StrList *rule_files, bool plain_project,
+static Result *read_logs(const Inputs *inputs, const StrList *rule_files, const LogContext *given,
                          Error *error) {
     Rules *rules = rules_load(rule_files, error);
     if (!rules)
         return NULL;
     Result *result = result_new("classify");
     StrList seen = {0};
-    LogContext context = {.kind = LOG_PASTED, .plain_project = plain_project, .categories = &seen};
+    LogContext context = *given;
+    context.categories = &seen;
     bool read = true;
     vec_each (input, inputs)
         read = read && add_log(result, rules, input, &context, error);
@@ -162,7 +163,7 @@ static bool check_one_kind(const Input *first, const Input *other, Error *error)
 }
 
 Result *result_read_results_or_logs(const StrList *paths, const StrList *rule_files,
-                                    bool plain_project, Error *error) {
+                                    const LogContext *given, Error *error) {
     Inputs inputs = {0};
     vec_each (path, paths)
         vec_push(&inputs, (Input){.given = *path});
@@ -172,7 +173,7 @@ Result *result_read_results_or_logs(const StrList *paths, const StrList *rule_fi
     Result *result = NULL;
     if (opened)
         result = inputs.items[0].is_json ? read_results(&inputs, error)
-                                         : read_logs(&inputs, rule_files, plain_project, error);
+                                         : read_logs(&inputs, rule_files, given, error);
     inputs_free(&inputs);
     return result;
 }

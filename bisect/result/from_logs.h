@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bisect/result/result.h"
+#include "classify/classify.h"
 
 /* Merges JSON results as result_merge_files does, or classifies logs with the built-in rules and
  * those of `rule_files`. The contents tell which they are, and a mixture is refused.
@@ -9,6 +10,6 @@
  * The result of logs has the command "classify", and lists the categories that failed, which are
  * also its `exclude`. It says of no category that it passed. It is inconclusive where a run would
  * be: when the machine is at fault, when no category is to blame, or when all fail alike.
- * `plain_project` is as in LogContext. */
+ * `given` is what is known of the logs. */
 Result *result_read_results_or_logs(const StrList *paths, const StrList *rule_files,
-                                    bool plain_project, Error *error);
+                                    const LogContext *given, Error *error);

@@ -1,4 +1,5 @@
-/* One supervised process. Nothing that it starts outlives it, or us. */
+/* One supervised process. Nothing that it starts outlives us, nor the job itself unless that is
+ * asked. */
 #pragma once
 
 #include <math.h>
@@ -15,6 +16,13 @@ typedef enum {
 } JobKind;
 
 typedef struct {
+    int process, channel;
+} Supervisor;
+
+/* The supervisors of jobs that have ended, but left processes running. It starts zeroed. */
+typedef VEC(Supervisor) Daemons;
+
+typedef struct {
     JobKind kind;
     const StrList *words; /* the program and its arguments, or else */
     const char *script;   /* a command for sh */
@@ -24,9 +32,10 @@ typedef struct {
     double timeout;       /* 0 for none */
     size_t slots;         /* 0 means 1; more for a job that is parallel inside */
     uint64_t memory;      /* the expected peak, if known: it starts only when that fits */
-    bool alone;           /* with no other job beside it */
-    bool backtrace;       /* at the time limit, add gdb's backtrace to the log */
-    bool whole_log;       /* the log is not cut, and can be read as it grows */
+    Daemons *daemons; /* if set, what it leaves running on this machine lasts until daemons_end */
+    bool alone;       /* with no other job beside it */
+    bool backtrace;   /* at the time limit, add gdb's backtrace to the log */
+    bool whole_log;   /* the log is not cut, and can be read as it grows */
     bool own_temporaries; /* in a TMPDIR that is removed; files that the log names go to LOG.crash/
                            */
 } JobSpec;
@@ -44,7 +53,8 @@ typedef struct {
     int code; /* the exit status or the signal */
     double seconds;
     uint64_t peak_memory;
-    bool truncated;    /* the middle of its output was dropped */
+    bool truncated; /* the middle of its output was dropped */
+    bool left_daemons;
     bool ran_alone;    /* no other job ran beside it at any time */
     char problem[256]; /* why it is JOB_BROKEN */
 } JobResult;
@@ -53,6 +63,8 @@ typedef struct {
 JobResult job_run(Task *task, const JobSpec *spec);
 /* Runs it with a scratch log, and returns its output; the caller frees that. */
 char *job_output(Task *task, const JobSpec *spec, JobResult *result) NEVER_NULL;
+
+void daemons_end(Daemons *daemons);
 
 static inline bool job_passed(const JobResult *result) {
     return result->end == JOB_EXITED && result->code == 0;

@@ -2,6 +2,7 @@
 #include "build/process/local_job.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -90,26 +91,43 @@ static int spawn(Supervised *job, const StrList *words) {
     return failure;
 }
 
-static JobResult await_supervisor(Supervised *job) {
+/* A supervisor ends as soon as it has closed its side, or we ours, so this does not wait for long.
+ */
+static int reap(pid_t supervisor) {
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(supervisor, &status, 0));
+    return status;
+}
+
+void daemons_end(Daemons *daemons) {
+    vec_each (supervisor, daemons)
+        close(supervisor->channel);
+    vec_each (supervisor, daemons)
+        reap(supervisor->process);
+    vec_free(daemons);
+}
+
+static JobResult await_supervisor(Supervised *job, Daemons *daemons) {
     Task *task = job->task;
+    uv_os_fd_t channel = -1;
+    uv_fileno((uv_handle_t *)&job->channel, &channel);
     uv_read_start((uv_stream_t *)&job->channel, offer_buffer, on_report);
-    for (bool asked_to_stop = false; !job->output_closed; task_suspend(task)) {
-        uv_os_fd_t descriptor;
-        if (task->cancelled && !asked_to_stop &&
-            uv_fileno((uv_handle_t *)&job->channel, &descriptor) == 0)
-            asked_to_stop = shutdown(descriptor, SHUT_WR) == 0;
-    }
-    int status = 0; /* it closes its side only by ending, so this does not wait for long */
-    TEMP_FAILURE_RETRY(waitpid(job->supervisor, &status, 0));
+    for (bool asked_to_stop = false; !job->output_closed; task_suspend(task))
+        if (task->cancelled && !asked_to_stop)
+            asked_to_stop = shutdown(channel, SHUT_WR) == 0;
     JobResult result = {0};
-    if (!supervisor_read_result(job->output, &result)) {
-        processes_kill_session(job->supervisor);
-        result = job_broken("a job's supervisor died: ",
-                            WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "exit");
-    } else if (result.end == JOB_CANCELLED) {
-        result = job_broken("a job was ended from outside", "");
+    bool reported = supervisor_read_result(job->output, &result);
+    if (reported && result.left_daemons) {
+        vec_push(daemons, (Supervisor){job->supervisor, fcntl(channel, F_DUPFD_CLOEXEC, 0)});
+        return result;
     }
-    return result;
+    int status = reap(job->supervisor);
+    if (!reported) {
+        processes_kill_session(job->supervisor);
+        return job_broken("a job's supervisor died: ",
+                          WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "exit");
+    }
+    return result.end == JOB_CANCELLED ? job_broken("a job was ended from outside", "") : result;
 }
 
 uint64_t job_log_size(const Task *task) {
@@ -132,7 +150,7 @@ JobResult local_job_run(Task *task, const JobSpec *spec, const StrList *command)
     int failure = spawn(&job, &words);
     strlist_free(&words);
     JobResult result = failure ? job_broken("cannot start a process: ", strerror(failure))
-                               : await_supervisor(&job);
+                               : await_supervisor(&job, spec->daemons);
     task_close_handle(task, &job.channel);
     return result;
 }

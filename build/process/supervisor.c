@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,7 +26,16 @@ static const double GRACE_SECONDS = 2, BACKTRACE_SECONDS = 60;
 static const double POLL_SECONDS = 0.25, SUSPENDED_SECONDS = 1;
 
 /* The variables follow, then "--" and the command. */
-enum { AT_LOG = 2, AT_LOG_SIZE, AT_TIMEOUT, AT_MODE, AT_FOLDER, AT_LEASE, AT_VARIABLES };
+enum {
+    AT_LOG = 2,
+    AT_LOG_SIZE,
+    AT_TIMEOUT,
+    AT_MODE,
+    AT_DAEMONS,
+    AT_FOLDER,
+    AT_LEASE,
+    AT_VARIABLES
+};
 enum { MOST_INHERITED = 256 };
 
 typedef struct {
@@ -35,6 +45,7 @@ typedef struct {
     int status;
     const char *lease; /* or NULL */
     double next_lease_check;
+    bool keeps_daemons;
     bool stopped; /* we were told to end it */
 } Watch;
 
@@ -47,7 +58,8 @@ void supervisor_add_arguments(StrList *words, const JobSpec *spec, const StrList
                       spec->backtrace         ? "backtrace"
                       : spec->own_temporaries ? "temporaries"
                                               : "plain",
-                      spec->folder ? spec->folder : ".", lease ? lease : "", NULL);
+                      spec->daemons && !lease ? "keep" : "end", spec->folder ? spec->folder : ".",
+                      lease ? lease : "", NULL);
     if (spec->env) /* not in our own environment, where LD_LIBRARY_PATH could break us */
         strlist_add_all(words, spec->env);
     strlist_add(words, "--");
@@ -56,8 +68,9 @@ void supervisor_add_arguments(StrList *words, const JobSpec *spec, const StrList
 
 static void print_result(const JobResult *result, const char *lease) {
     int file = lease ? open(lease, O_WRONLY | O_CLOEXEC) : STDOUT_FILENO;
-    dprintf(file, "%s%d %d %.3f %" PRIu64 " %d %s\n", RESULT_MARK, result->end, result->code,
-            result->seconds, result->peak_memory, result->truncated, result->problem);
+    dprintf(file, "%s%d %d %.6f %" PRIu64 " %d %d %s\n", RESULT_MARK, result->end, result->code,
+            result->seconds, result->peak_memory, result->truncated, result->left_daemons,
+            result->problem);
     if (lease && file >= 0)
         close(file);
 }
@@ -71,6 +84,7 @@ bool supervisor_read_result(const char *line, JobResult *result) {
     result->seconds = strtod(at, &at);
     result->peak_memory = strtoull(at, &at, 10);
     result->truncated = strtol(at, &at, 10);
+    result->left_daemons = strtol(at, &at, 10);
     snprintf(result->problem, sizeof result->problem, "%.*s", (int)strlen(at) - 2, at + 1);
     return result->end <= JOB_BROKEN;
 }
@@ -195,8 +209,17 @@ static void kill_descendants(Watch *watch, pid_t group) {
     }
     while (reap(watch) && processes_kill_children(getpid()))
         poll_once(watch, 0.01);
-    for (int blocks = 0; blocks < 64 && copy_output(watch); blocks++) {
-    }
+}
+
+/* Closing our side tells ctsbisect that the result is complete. What the daemons still print is
+ * read, so that they do not block, and dropped. */
+static void outlast_daemons(Watch *watch) {
+    shutdown(STDOUT_FILENO, SHUT_WR);
+    watch->log = capped_log_open("/dev/null", MEGABYTES(1));
+    while (!watch->stopped && reap(watch))
+        poll_once(watch, POLL_SECONDS);
+    kill_descendants(watch, 0);
+    capped_log_close(&watch->log);
 }
 
 static JobResult broken(const char *action, const char *subject, int cause) {
@@ -223,7 +246,12 @@ static JobResult run_command(Watch *watch, char **command, double timeout, bool 
         result.code = WEXITSTATUS(watch->status);
     if (result.end == JOB_TIMED_OUT && backtrace && !watch->log.failure)
         add_backtrace(watch);
-    kill_descendants(watch, group);
+    result.left_daemons =
+        watch->keeps_daemons && result.end == JOB_EXITED && !watch->log.failure && reap(watch);
+    if (!result.left_daemons)
+        kill_descendants(watch, group);
+    for (int blocks = 0; blocks < 64 && copy_output(watch); blocks++) {
+    }
     getrusage(RUSAGE_CHILDREN, &usage);
     result.peak_memory = (uint64_t)usage.ru_maxrss << 10;
     return result;
@@ -286,7 +314,8 @@ int supervisor_main(int argc, char **argv) {
     if (lease && !path_exists(lease))
         return EXIT_INCONCLUSIVE;
     Watch watch = {.log = capped_log_open(argv[AT_LOG], strtoull(argv[AT_LOG_SIZE], NULL, 10)),
-                   .lease = lease};
+                   .lease = lease,
+                   .keeps_daemons = str_equal(argv[AT_DAEMONS], "keep")};
     JobResult result = {0};
     char *temporaries = str_equal(argv[AT_MODE], "temporaries") ? make_temporary_folder() : NULL;
     if (!prepare(&watch))
@@ -298,11 +327,15 @@ int supervisor_main(int argc, char **argv) {
                              str_equal(argv[AT_MODE], "backtrace"));
     result.truncated = capped_log_truncated(&watch.log);
     capped_log_close(&watch.log);
-    if (watch.log.failure)
+    if (watch.log.failure) {
+        kill_descendants(&watch, 0);
         result = broken("write", argv[AT_LOG], watch.log.failure);
+    }
     if (temporaries)
         clear_temporary_folder(temporaries, argv[AT_LOG], &result);
     free(temporaries);
     print_result(&result, lease);
+    if (result.left_daemons)
+        outlast_daemons(&watch);
     return EXIT_CLEAN;
 }

@@ -163,7 +163,7 @@ static Reaction run_command(Attempts *attempts, const Probing *probing, const Te
     if (step->of_one_case)
         strlist_add_all(&attempts->at_fault, attempts->chosen);
     JobSpec job = {JOB_TEST, &command->words, .timeout = attempts->cases->timeout,
-                   .slots = attempts->cases->slots};
+                   .slots = attempts->cases->slots, .daemons = program->daemons};
     StepHooks hooks = {attempts, add_backtrace, read_outcome, follow_cases};
     Reaction reaction = step_run(attempts->task, probing, step, job, &hooks);
     free(script);

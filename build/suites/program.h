@@ -18,6 +18,7 @@ typedef struct {
     const StrList *cases;      /* the only ones to run, or NULL for all */
     const TestSpec *test;      /* how ctest starts and judges it; NULL to start it bare */
     const TestRun *run;        /* its line in the test list, or NULL for each of them */
+    Daemons *daemons; /* if set, it gets the processes that the program leaves for later tests */
 } Program;
 
 /* Runs it once, or once for each of its lines in the suite's test list. `step` is left as the last

@@ -64,6 +64,10 @@ StrList test_spec_words(const TestSpec *test) {
     return words;
 }
 
+const char *test_spec_folder(const TestSpec *test) {
+    return path_is_folder(test->folder) ? test->folder : "/";
+}
+
 /* CMake's expressions are POSIX's extended ones, but that braces are plain characters, and that a
  * backslash makes any character plain. */
 char *test_spec_posix_pattern(const char *pattern) {

@@ -31,6 +31,8 @@ typedef enum { TEST_PASSED, TEST_FAILED, TEST_SKIPPED } TestOutcome;
 bool test_spec_is_plain(const TestSpec *test);
 /* What to start. Where ctest would not start the test, that is a command which prints why. */
 StrList test_spec_words(const TestSpec *test);
+/* Where to start them. If its own folder is missing they only say so, from the root. */
+const char *test_spec_folder(const TestSpec *test);
 /* Judges a run of those words. A reason that the output does not show is added to the log. */
 TestOutcome test_spec_judge(const TestSpec *test, const JobResult *job, const char *log);
 /* One of its patterns as an extended expression of POSIX. */

@@ -154,6 +154,12 @@ class Suites(Case):
         caches = "".join(path.read_text() for path in (self.folder / ".ctsbisect").rglob("CMakeCache.txt"))
         self.assertEqual(("STRICT" in caches, "UNREAD" in caches), (True, False))
 
+    def test_an_initial_cache_in_the_repository_is_each_commits_own(self):
+        self.suite.add("image", "x", "#if LEVEL > 1\n#error too high\n#endif\n")
+        ids = [self.history.commit({"ci.cmake": f'set(CMAKE_C_FLAGS -DLEVEL={day} CACHE STRING "")\n'}) for day in range(4)]
+        result = self.result("commits", f"{ids[0]}..HEAD", *self.suite.words(), "-C", "suite/ci.cmake", status=0)
+        self.assertEqual(culprits(result), [ids[2]])
+
     def test_a_path_that_enters_the_repository_through_a_link_is_moved_too(self):
         self.suite.add("image", "x", "#include <limit.h>\n")
         ids = [self.history.commit({"lib/include/limit.h": "#error too low\n" * (day > 1)}) for day in range(4)]

@@ -1,6 +1,7 @@
 """Tests start and are judged as ctest would do it, and outside a layout each is a category."""
 import re
 import subprocess
+from pathlib import Path
 
 from harness import Case, failing_sets
 
@@ -47,9 +48,10 @@ class Properties(Project):
             case("bad words", "echo MISMATCH", "FAIL_REGULAR_EXPRESSION MIS.ATCH"),
             case("good words", "echo fine && false", "PASS_REGULAR_EXPRESSION ^fine"),
             case("slow", "sleep 30", "TIMEOUT 0.3"),
+            case("no folder", "true", "WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}/absent"),
             "add_test(short_form runner true)\nadd_test(NAME no_program COMMAND no-such-program)\n"]))
         result = self.categories(status=1)
-        self.assertEqual(result["exclude"], ["bad words", "no_program", "slow", "will fail (but passes)"])
+        self.assertEqual(result["exclude"], ["bad words", "no folder", "no_program", "slow", "will fail (but passes)"])
         self.assertEqual(result["exclude"], self.ctest_failures())
         for finding in result["findings"]:
             if finding["categories"] != ["slow"]:
@@ -68,6 +70,22 @@ class Properties(Project):
         self.assertEqual(self.categories("-j4", status=1)["exclude"], ["d_blocked", "e_broken"])
         self.assertEqual(self.categories("-j4", "--only", "a_user,d_blocked", status=1)["exclude"], ["d_blocked"])
         self.assertEqual([name for name in ("ready", "overlap") if (self.folder / "b" / name).exists()], [])
+
+    def test_a_server_that_a_setup_starts_lasts_for_the_tests_and_no_longer(self):
+        self.project(case("starts", "setsid sleep 600 >/dev/null 2>&1 & echo $! > pid", "FIXTURES_SETUP server")
+                     + case("uses", "sleep 0.1 && kill -0 $(cat pid)", "FIXTURES_REQUIRED server"))
+        self.categories(status=0)
+        self.assertFalse(Path("/proc", (self.folder / "b/pid").read_text().strip()).exists())
+
+    def test_custom_commands_run_once_around_the_tests(self):
+        self.project(case("a", "test -e ready") + case("b", "test -e ready"))
+        custom = self.write("b/CTestCustom.cmake", 'set(CTEST_CUSTOM_PRE_TEST "mkdir ready" "test -x runner")\n'
+                                                   'set(CTEST_CUSTOM_POST_TEST "rmdir ready")\n')
+        self.categories(status=0)
+        self.assertEqual(((self.folder / "b/ready").exists(), self.ctest_failures()), (False, []))
+        custom.write_text("set(CTEST_CUSTOM_PRE_TEST false)\n")
+        result = self.categories(status=3)
+        self.assertEqual((result["exclude"], "CTestCustom.cmake" in result["reason"]), ([], True))
 
     def test_resources_and_limits_that_move_are_left_to_ctest(self):
         resources = self.write("gpus.json", '{"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "7"}]}]}')
@@ -127,7 +145,7 @@ class PlainProjects(Project):
         self.assertEqual(self.result("narrow", status=0)["findings"][0]["sources"], ["faulty.c", "user.c"])
 
     def test_a_log_of_ctest_gives_the_whole_names_of_tests(self):
-        self.project(case("test_sound", "true") + case("test_wrong", "echo error: wrong; false") + case("test_all", "false"))
+        self.project(case("test_sound", "true") + case("test_wrong", "echo error: wrong; false") + case("test_all", "false") + case("two  spaces", "false"))
         subprocess.run(["sh", "-c", "ninja -C b && ctest --test-dir b --output-on-failure > log"], cwd=self.folder, capture_output=True)
         self.ctsbisect("exclude", "list", "-B", "b", "--from", "log", status=0)
         self.assertEqual(re.findall("(?m)^[^#\n].*", (self.folder / "list").read_text()), self.ctest_failures())

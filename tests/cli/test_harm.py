@@ -31,11 +31,21 @@ class Harm(Case):
         subprocess.run(["cmake", "-GNinja", "-Ss", "-Bb", "-DCI_KEY=hunterC333"], cwd=self.folder, check=True, capture_output=True)
         self.ctsbisect("exclude", "out/list", "-B", "b", "--run", "--json", "out/json", "--history", "out/history", status=0)
         self.ctsbisect("report", "--html", "out/html", "--logs", "out/logs", status=0)
+        subprocess.run("ctest --test-dir b --output-on-failure > job.log", shell=True, cwd=self.folder, capture_output=True)
+        self.ctsbisect("exclude", "out/from-log", "-B", "b", "--from", "job.log", "--json", "out/from-log.json", status=0)
+        self.assertEqual((self.folder / "out/from-log").read_text().count("***"), 3)
         shared = b"".join(path.read_bytes() for path in (self.folder / "out").rglob("*") if path.is_file())
         self.assertEqual(len(list((self.folder / "out/logs").iterdir())), 3)
         for name in (b"variable", b"argument", b"cached"):
             self.assertIn(name + b" ***", shared)
         self.assertNotIn(b"hunter", shared)
+
+    def test_a_secret_is_masked_wherever_it_lies_in_a_long_log(self):
+        self.env["CI_TOKEN"] = secret = "hunter" + "9" * 1000
+        self.write("job.log", f"{secret}\n" * 3000 + f"a.c:1:1: error: refused {secret}\n")
+        finding, = self.result("classify", "job.log", status=1)["findings"]
+        self.assertEqual((finding["message"], finding["line"]), ("a.c:1:1: error: refused ***", 3001))
+        self.assertNotIn("hunter", str(finding))
 
     def test_only_a_folder_that_is_all_ours_is_hidden_from_backups(self):
         self.ctsbisect("categories", "--command", "true", "--state", "state", status=0)

@@ -1,7 +1,16 @@
 """A run is stopped, an input changes, and the same command gives the answer of a fresh run."""
+import hashlib
+import re
 import shutil
 
 from harness import Case, failing_sets, wait_for
+
+
+def with_checksum(members):
+    """A line of the journal. Its checksum chains git's hashes of blobs."""
+    def blob(data):
+        return hashlib.sha1(b"blob %d\0%s" % (len(data), data))
+    return f'{{"sum":"{blob(bytes(20) + blob(members.encode() + bytes(1)).digest()).hexdigest()[:12]}",{members}\n'
 
 
 class Stopped(Case):
@@ -9,13 +18,17 @@ class Stopped(Case):
         """Shell code that waits to be killed, in the first run only."""
         return f"[ -e {self.folder}/paused ] || {{ touch {self.folder}/paused; sleep 600; }}"
 
-    def kill_at_pause(self, *words, judged=()):
+    def kill_at_pause(self, *words, judged=(), hours=1):
+        """Afterwards the journal says that each test took so many hours, since quick ones are run again anyway."""
         run = self.start(*words)
         wait_for((self.folder / "paused").exists)
         journal = self.folder / ".ctsbisect/journal.jsonl"
         wait_for(lambda: all(f'"question":"{name}"' in journal.read_text() for name in judged))
         run.kill()
         run.communicate()
+        heading, *lines, _ = journal.read_text().split("\n")
+        entries = [re.sub(r'"test_seconds":[^,}]+', f'"test_seconds":{hours * 3600}', line.partition(",")[2]) for line in lines]
+        journal.write_text(heading + "\n" + "".join(map(with_checksum, entries)))
 
 
 class Programs(Stopped):
@@ -33,6 +46,12 @@ class Programs(Stopped):
         self.kill_at_pause(*self.WORDS, judged="abc")
         self.write("mended", "")
         self.assertEqual((self.result(*self.WORDS, status=0)["exclude"], self.runs("c")), ([], 1))
+
+    def test_quick_passes_are_repeated(self):
+        self.programs(a="test ! -e ../broken", b=":", z=self.pause())
+        self.kill_at_pause(*self.WORDS, judged="ab", hours=1e-5)
+        self.write("broken", "")
+        self.assertEqual(self.result(*self.WORDS, status=1)["exclude"], ["a"])
 
     def test_after_a_spent_budget_only_a_hang_stands(self):
         self.programs(a="test -e ../mended", b="sleep 600", **{f"z{n}": "test -e ../mended || sleep 600" for n in range(9)})

@@ -27,8 +27,9 @@ static const char NO_SYMBOLS[] = "LLVM_DISABLE_SYMBOLIZATION";
 /* What `classify` will print as the signature, knowing only the log. NULL for a silent failure. */
 static char *signature_in_json(const Narrowing *narrowing, const char *log) {
     Findings findings = {0};
-    classify_log(narrowing->session->run->rules, log, &(LogContext){.kind = LOG_PASTED}, &findings,
-                 &(Error){0});
+    classify_log(narrowing->session->run->rules, log,
+                 &(LogContext){.kind = LOG_PASTED, .secrets = narrowing->session->run->secrets},
+                 &findings, &(Error){0});
     cJSON *first = findings.count ? struct_to_json(&FINDING_TYPE, findings.items[0]) : NULL;
     const cJSON *signature = json_get(first, "signature");
     char *spelt = signature ? json_line(signature) : NULL;

@@ -28,6 +28,13 @@ static const char TEST_FILE[] =
     "endfunction()\n"
     "subdirs(\"$ENV{CTSBISECT_BUILD}\")\n";
 static const char PLAIN_TEST_FILE[] = "subdirs(\"$ENV{CTSBISECT_BUILD}\")\n";
+/* ctest would run these even to list the tests, and in our folder. So it only writes them down. */
+static const char CUSTOM_FILE[] =
+    "include(\"$ENV{CTSBISECT_BUILD}/CTestCustom.cmake\" OPTIONAL)\n"
+    "foreach(when PRE POST)\n"
+    "  file(WRITE \"${CMAKE_CURRENT_LIST_DIR}/${when}\" \"${CTEST_CUSTOM_${when}_TEST}\")\n"
+    "  unset(CTEST_CUSTOM_${when}_TEST)\n"
+    "endforeach()\n";
 static const char TEST_FILE_NAME[] = "CTestTestfile.cmake";
 enum { ADDED_WORDS = 2, LARGEST_LIST_MB = 256 };
 static const double LIST_TIMEOUT = 600;
@@ -219,17 +226,22 @@ static double default_timeout(const char *build) {
     return seconds;
 }
 
-/* The build's CTestCustom.cmake can name tests to ignore. */
-static bool write_test_file(const char *folder, const char *text, const char *build, Error *error) {
-    char *path = path_join(folder, TEST_FILE_NAME);
-    char *theirs = path_join(build, "CTestCustom.cmake");
-    char *ours = path_join(folder, "CTestCustom.cmake");
-    bool written = folder_make(folder, error) && file_write(path, text, error) &&
-                   (!path_exists(theirs) || file_copy(theirs, ours, error));
-    free(ours);
-    free(theirs);
-    free(path);
+static bool write_test_files(const char *folder, const char *text, Error *error) {
+    char *tests = path_join(folder, TEST_FILE_NAME),
+         *custom = path_join(folder, "CTestCustom.cmake");
+    bool written = folder_make(folder, error) && file_write(tests, text, error) &&
+                   file_write(custom, CUSTOM_FILE, error);
+    free(custom);
+    free(tests);
     return written;
+}
+
+static void read_commands(const char *folder, const char *name, StrList *commands) {
+    char *path = path_join(folder, name), *text = file_contents(path, MEGABYTES(1));
+    strlist_free(commands);
+    strlist_add_split(commands, str_or(text, ""), ";");
+    free(text);
+    free(path);
 }
 
 static cJSON *ask_ctest(Task *task, const Listing *listing, const char *folder, Error *error) {
@@ -271,7 +283,8 @@ static bool any_generates_resources(const cJSON *list) {
     return false;
 }
 
-bool ctest_list(Task *task, const Suite *suite, const Tree *tree, CtestTests *tests, Error *error) {
+bool ctest_list(Task *task, const Suite *suite, const Tree *tree, CtestTests *tests,
+                CustomCommands *custom, Error *error) {
     if (!path_exists_in(tree->folder, TEST_FILE_NAME))
         return true;
     const char *own = cache_get(&tree->cache, "CMAKE_CTEST_COMMAND");
@@ -283,13 +296,15 @@ bool ctest_list(Task *task, const Suite *suite, const Tree *tree, CtestTests *te
                        file_mentions(top, "set(CTEST_RESOURCE_SPEC_FILE "),
                        .own_folder = path_join(suite->spec.work, "ctest")};
     char *folder = job_scratch_file(task);
-    cJSON *list = write_test_file(folder, TEST_FILE, tree->folder, error) &&
-                          write_test_file(listing.own_folder, PLAIN_TEST_FILE, tree->folder, error)
+    cJSON *list = write_test_files(folder, TEST_FILE, error) &&
+                          write_test_files(listing.own_folder, PLAIN_TEST_FILE, error)
                       ? ask_ctest(task, &listing, folder, error)
                       : NULL;
     listing.generates_resources = any_generates_resources(list);
     json_each (entry, json_get(list, "tests"))
         add_test(&listing, entry, tests);
+    read_commands(folder, "PRE", &custom->before);
+    read_commands(folder, "POST", &custom->after);
     bool listed = list != NULL;
     cJSON_Delete(list);
     folder_remove(folder, &(Error){0});

@@ -15,6 +15,12 @@ typedef struct {
 
 typedef VEC(CtestTest) CtestTests;
 
+/* The commands that the build's CTestCustom.cmake has ctest run around all its tests. */
+typedef struct {
+    StrList before, after;
+} CustomCommands;
+
 /* Works before the programs are built, and writes nothing into the build. */
-bool ctest_list(Task *task, const Suite *suite, const Tree *tree, CtestTests *tests, Error *error);
+bool ctest_list(Task *task, const Suite *suite, const Tree *tree, CtestTests *tests,
+                CustomCommands *custom, Error *error);
 void ctest_test_free(CtestTest *test);

@@ -39,19 +39,19 @@ static uint64_t pass_on_memory(void *self, Stage stage, const char *target) {
 /* A step that fails here is tried again by the survey, which knows whom to blame. */
 static bool build_and_list(Task *task, const Probing *probing, const Goals *goals,
                            CtestTests *tests) {
-    const CmakeSuite *model = probing->suite->own;
+    CmakeSuite *model = probing->suite->own;
     Observer deaf = {(void *)probing->observer, ignore_step, .peak_memory = pass_on_memory};
     build_goals(task, &(Probing){probing->suite, &deaf, probing->error}, goals);
     vec_each (test, tests)
         ctest_test_free(test);
     vec_free(tests);
     return !probing->error->status &&
-           ctest_list(task, probing->suite, &model->tree, tests, probing->error);
+           ctest_list(task, probing->suite, &model->tree, tests, &model->custom, probing->error);
 }
 
 bool discovery_list(Task *task, const Probing *probing, CtestTests *tests) {
     CmakeSuite *model = probing->suite->own;
-    if (!ctest_list(task, probing->suite, &model->tree, tests, probing->error))
+    if (!ctest_list(task, probing->suite, &model->tree, tests, &model->custom, probing->error))
         return false;
     model->discovered = discovered_programs(model, tests);
     Goals goals = {0};

@@ -82,6 +82,8 @@ const char *model_category_at(const CmakeSuite *model, const char *path) {
 }
 
 void model_free(CmakeSuite *model) {
+    strlist_free(&model->custom.before);
+    strlist_free(&model->custom.after);
     targets_free(&model->targets);
     map_free(&model->folders, free);
     vec_free(&model->goals);

@@ -61,6 +61,7 @@ typedef struct {
     Peers *peers;   /* for each unit */
     VEC(Test) tests;
     Test combined; /* its edge is NO_EDGE where there is none */
+    CustomCommands custom;
     DeviceCheck device;
     bool builds_excluded; /* no test program is a default target, so they are built all the same */
     bool building;        /* ninja is at work */

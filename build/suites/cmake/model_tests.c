@@ -253,5 +253,6 @@ Program model_test_program(const CmakeSuite *model, const Test *test, char **pat
     const char *target = ninja_edge_output(model->tree.graph, test->edge);
     *path = starts_program_itself(model, test) ? path_join(model->tree.folder, target)
                                                : str_dup(spec->command.items[0]);
-    return (Program){test->unit, target, *path, spec->folder, .test = spec->name ? spec : NULL};
+    return (Program){test->unit, target, *path, test_spec_folder(spec),
+                     .test = spec->name ? spec : NULL};
 }

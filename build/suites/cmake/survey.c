@@ -2,9 +2,12 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/str.h"
 #include "build/suites/cmake/build.h"
 #include "build/suites/cmake/discovery.h"
 #include "build/suites/cmake/test_queue.h"
+
+static const double CUSTOM_COMMAND_TIMEOUT = 3600;
 
 typedef struct {
     size_t open_goals, open_tests;
@@ -23,6 +26,7 @@ typedef struct {
     Build *build;
     TestQueue *tests;
     bool build_ended;
+    Daemons daemons;
 } Survey;
 
 static void add_goal(Survey *survey, Goal goal) {
@@ -209,12 +213,14 @@ static void test_ended(void *self, const Test *test, bool failed, Reaction react
     step_judged(self, test->unit, failed, reaction);
 }
 
-/* A test that is no program of the build may well start ninja itself, so it waits for ours. */
+/* A test that is no program of the build may well start ninja itself, so it waits for ours. All
+ * tests wait where a command has to come between the build and them. */
 static bool is_built(void *self, const Test *test) {
     const Survey *survey = self;
     return survey->build_ended ||
-           (test->kind == TEST_OF_PROGRAM && build_has_reached(survey->build, test->edge) &&
-            !survey->units[test->unit].open_goals && !survey->open_shared_goals);
+           (test->kind == TEST_OF_PROGRAM && !survey->model->custom.before.count &&
+            build_has_reached(survey->build, test->edge) && !survey->units[test->unit].open_goals &&
+            !survey->open_shared_goals);
 }
 
 static bool is_unbuildable(void *self, const Test *test) {
@@ -223,21 +229,52 @@ static bool is_unbuildable(void *self, const Test *test) {
            !build_has_reached(survey->build, test->edge);
 }
 
+/* No test may run once a command that `prepares` for them has failed, as with ctest. */
+static void run_custom_commands(Survey *survey, const StrList *commands, bool prepares) {
+    const Suite *suite = survey->probing->suite;
+    StrList env = suite_run_env(suite);
+    for (size_t i = 0; survey->plan->run && i < commands->count && !task_cancelled(survey->task);
+         i++) {
+        StrList words = {0};
+        strlist_add_shell_words(&words, commands->items[i]);
+        JobSpec job = {JOB_TEST,
+                       &words,
+                       .folder = survey->model->tree.folder,
+                       .env = &env,
+                       .timeout = CUSTOM_COMMAND_TIMEOUT,
+                       .daemons = &survey->daemons};
+        JobResult result = {0};
+        char *said = words.count ? job_output(survey->task, &job, &result) : NULL;
+        if (prepares && !job_passed(&result) && !task_cancelled(survey->task)) {
+            error_set(EXIT_INCONCLUSIVE, survey->probing->error,
+                      "`%s` of CTestCustom.cmake fails: %s%.600s", commands->items[i],
+                      result.problem, str_trim(said));
+            task_cancel(survey->task);
+        }
+        free(said);
+        strlist_free(&words);
+    }
+    strlist_free(&env);
+}
+
 static void run_survey(Task *task, void *argument) {
     Survey *survey = argument;
     survey->task = task;
     task_spawn(task, build_run, survey->build);
     for (void *ended; (ended = task_wait(task)); show_progress(survey)) {
         if (ended == survey->build) {
-            survey->build_ended = true;
             if (build_was_stopped(survey->build))
                 task_cancel(task);
+            run_custom_commands(survey, &survey->model->custom.before, true);
+            survey->build_ended = true;
             review_units(survey);
         } else {
             test_queue_finish(survey->tests, ended);
         }
         test_queue_start(survey->tests, task);
     }
+    run_custom_commands(survey, &survey->model->custom.after, false);
+    daemons_end(&survey->daemons);
     if (!task_cancelled(task) && test_queue_remaining(survey->tests))
         error_set(EXIT_BAD_INPUT, survey->probing->error,
                   "some tests wait for one another; mend the cycle in their DEPENDS properties");

@@ -23,6 +23,7 @@ struct TestQueue {
     QueuedTest *tests; /* beside the model's */
     QueuedTests waiting, running;
     bool sorted;
+    Daemons daemons; /* such as a server that a setup test has started */
 };
 
 TestQueue *test_queue_new(const Probing *probing, TestListener listener) {
@@ -36,6 +37,7 @@ TestQueue *test_queue_new(const Probing *probing, TestListener listener) {
 }
 
 void test_queue_free(TestQueue *queue) {
+    daemons_end(&queue->daemons);
     vec_free(&queue->waiting);
     vec_free(&queue->running);
     free(queue->tests);
@@ -99,6 +101,10 @@ static const char *failed_setup(const QueuedTest *own) {
     return NULL;
 }
 
+static bool is_needed(const QueuedTest *own) {
+    return own->helps || own->precedes;
+}
+
 static void run_test(Task *task, void *argument) {
     QueuedTest *own = argument;
     const Probing *probing = own->queue->probing;
@@ -107,6 +113,7 @@ static void run_test(Task *task, void *argument) {
     str_set(&own->test->ctest.spec.failed_fixture, str_dup(failed_setup(own)));
     char *path;
     Program program = model_test_program(own->queue->model, own->test, &path);
+    program.daemons = is_needed(own) ? &own->queue->daemons : NULL;
     Step step;
     own->reaction = program_run(task, own->reported && !own->helps ? probing : &muted,
                                 &own->queue->model->device, &program, &step);
@@ -193,10 +200,6 @@ void test_queue_finish(TestQueue *queue, void *child) {
 static void silence(TestQueue *queue, QueuedTest *own) {
     own->reported = false;
     queue->listener.ended(queue->listener.self, own->test, false, REACT_GO_ON);
-}
-
-static bool is_needed(const QueuedTest *own) {
-    return own->helps || own->precedes;
 }
 
 void test_queue_drop(TestQueue *queue, size_t unit) {
