@@ -117,7 +117,7 @@ static JobResult await_supervisor(Supervised *job, Daemons *daemons) {
             asked_to_stop = shutdown(channel, SHUT_WR) == 0;
     JobResult result = {0};
     bool reported = supervisor_read_result(job->output, &result);
-    if (reported && result.left_daemons) {
+    if (daemons && reported && result.left_daemons) {
         vec_push(daemons, (Supervisor){job->supervisor, fcntl(channel, F_DUPFD_CLOEXEC, 0)});
         return result;
     }

@@ -20,9 +20,11 @@ typedef struct {
     StrList at_fault;
 } Attempts;
 
-/* The shorter of the user's limit and the test's own, unless ctest sees to that. */
+/* The shorter of the user's limit and the test's own. Where ctest runs the test, it may extend
+ * that. */
 static double timeout_of(const SuiteSpec *spec, const TestSpec *test) {
-    double own = test && !test->ctest_words.count ? test->timeout : 0, given = spec->test_timeout;
+    double own = test ? test->timeout : 0, given = spec->test_timeout;
+    own += own > 0 && test->ctest_words.count ? DEFAULT_TIMEOUT : 0;
     return own > 0 && (given <= 0 || own < given) ? own : given > 0 ? given : DEFAULT_TIMEOUT;
 }
 
