@@ -6,6 +6,7 @@
 #include <ctype.h>
 
 #include "base/file.h"
+#include "bisect/git/hunks.h"
 
 enum { LARGEST_FILE_MB = 4 };
 
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
     const StrList *words;
     FoundWords *found;
+    Hunk hunk; /* the latest */
 } WordSearch;
 
 static bool is_in_identifier(char character) {
@@ -82,17 +84,22 @@ static void search_text(const StrList *words, Span text, StrList *found) {
             strlist_add_once(found, word);
 }
 
-static int search_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, void *payload) {
+static int begin_hunk(const git_diff_delta *delta, const git_diff_hunk *header, void *search) {
     (void)delta;
-    const WordSearch *search = payload;
-    search_text(search->words, (Span){hunk->header, hunk->header_len}, &search->found->changed);
+    ((WordSearch *)search)->hunk = hunk_begin(header);
     return 0;
 }
 
-static int search_line(const git_diff_delta *delta, const git_diff_hunk *hunk,
+/* The header names the function above, which is the one that changes unless a new one begins. */
+static int search_line(const git_diff_delta *delta, const git_diff_hunk *header,
                        const git_diff_line *line, void *payload) {
-    (void)delta, (void)hunk;
-    const WordSearch *search = payload;
+    (void)delta;
+    WordSearch *search = payload;
+    bool had_text = search->hunk.has_text;
+    hunk_add_line(&search->hunk, line);
+    if (!had_text && search->hunk.has_text && !search->hunk.adds_function)
+        search_text(search->words, (Span){header->header, header->header_len},
+                    &search->found->changed);
     Span text = {line->content, line->content_len};
     if (line->origin == GIT_DIFF_LINE_ADDITION || line->origin == GIT_DIFF_LINE_DELETION)
         search_text(search->words, text, &search->found->changed);
@@ -111,7 +118,7 @@ static void search_difference(Span old, Span new, const StrList *words, FoundWor
     how.context_lines = 0;
     if (present.count)
         git_diff_buffers(old.bytes, old.length, NULL, new.bytes, new.length, NULL, &how, NULL, NULL,
-                         search_hunk, search_line, &(WordSearch){&present, found});
+                         begin_hunk, search_line, &(WordSearch){&present, .found = found});
     strlist_free(&present);
 }
 

@@ -70,6 +70,14 @@ class Suspects(Case):
         self.write("job.log", "a.c:21:9: error: expected expression\n   21 | int n = lanes + 1;\n      |         ^\n")
         self.assertEqual(self.ranked(ids)["candidates"][:2], [ids[4], ids[2]])
 
+    def test_a_new_function_beside_the_failing_one_is_no_edit_of_it(self):
+        failing = "void lower(int n) {\n    assert(n < lanes);\n}\n"
+        ids = self.line(8, {0: {"a.c": ""}, 2: {"a.c": failing}, 4: {"a.c": failing + "\nvoid other(void) {\n}\n"}})
+        self.write("job.log", "cc1: a.c:2: void lower(int): Assertion `n < lanes' failed.\n")
+        first, second = self.ranked(ids)["suspects"]
+        self.assertEqual((first["commit"], second["commit"]), (ids[2], ids[4]))
+        self.assertNotRegex(" ".join(second["reasons"]), "beside|lower")
+
     def test_a_place_that_only_the_message_gives_is_where_it_failed(self):
         lines = [f"int v{number};\n" for number in range(40)]
         changes = {0: {"src/a.c": "".join(lines)}}
