@@ -40,7 +40,7 @@ static void add(Clues *clues, ClueKind kind, const char *text, double odds, cons
     vec_each (clue, clues)
         if (clue->kind == kind && str_equal(clue->text, text))
             return;
-    vec_push(clues, (Clue){kind, str_dup(text), odds, role});
+    vec_push(clues, (Clue){kind, str_dup(text), odds, .role = role});
 }
 
 /* Whether it is a programmer's name rather than a word of English or a number. */

@@ -17,6 +17,7 @@ typedef struct {
     /* The odds that the guilty commit has this clue, against 1 that it has none of them. */
     double odds;
     const char *role; /* what it is to the failure, as in "the function that failed" */
+    bool moved;       /* a line that the log has elsewhere than the failing end does */
 } Clue;
 
 typedef VEC(Clue) Clues;

@@ -97,6 +97,7 @@ static void follow_line(const ClueIndex *index, Clue *line, const Clues *clues) 
         vec_each (clue, clues)
             if (clue->kind == CLUE_CODE && !number)
                 number = line_holding(index->repo, git_tree_entry_id(entry), clue->text, logged);
+    line->moved = number && number != logged;
     if (number)
         str_set(&line->text, str_format("%s:%ld", path, number));
     git_tree_entry_free(entry);
@@ -224,13 +225,15 @@ typedef struct {
 typedef VEC(Share) Shares;
 
 /* Whoever edited a line last is the likeliest to have broken it, since an earlier break would have
- * been seen then. */
+ * been seen then. That does not hold for a line that has moved, whose last edits may be newer than
+ * the log. */
 static const double PER_LATER_EDIT = 0.2;
 
-static double share_of(const Occurrences *occurrences, const Occurrence *occurrence) {
+static double share_of(const Clue *clue, const Occurrences *occurrences,
+                       const Occurrence *occurrence) {
     double later = (double)(occurrences->items + occurrences->count - occurrence - 1);
     return PLACES[occurrence->place].share *
-           (occurrence->place == NEAR_LINE ? pow(PER_LATER_EDIT, later) : 1);
+           (occurrence->place == NEAR_LINE && !clue->moved ? pow(PER_LATER_EDIT, later) : 1);
 }
 
 /* For the same reason, the commit that added the failing code matters less once others have edited
@@ -238,7 +241,7 @@ static double share_of(const Occurrences *occurrences, const Occurrence *occurre
 static double odds_after_edits(const ClueIndex *index, const Clues *clues, size_t candidate) {
     double odds = 1;
     vec_each (clue, clues)
-        if (clue->kind == CLUE_LINE)
+        if (clue->kind == CLUE_LINE && !clue->moved)
             vec_each (edit, occurrences_of(index, clue->kind, clue->text))
                 odds *= edit->candidate > candidate ? PER_LATER_EDIT : 1;
     return odds;
@@ -250,9 +253,9 @@ static Shares share_out(const ClueIndex *index, const Clues *clues, size_t commi
         const Occurrences *occurrences = occurrences_of(index, clue->kind, clue->text);
         double total = 0, weight = clue->odds * (double)commit_count;
         vec_each (occurrence, occurrences)
-            total += share_of(occurrences, occurrence);
+            total += share_of(clue, occurrences, occurrence);
         vec_each (occurrence, occurrences) {
-            double share = share_of(occurrences, occurrence) / total;
+            double share = share_of(clue, occurrences, occurrence) / total;
             if (clue->kind == CLUE_CODE)
                 share *= odds_after_edits(index, clues, occurrence->candidate);
             vec_push(&shares, (Share){*occurrence, clue, weight * share});

@@ -70,6 +70,16 @@ class Suspects(Case):
         self.write("job.log", "a.c:21:9: error: expected expression\n   21 | int n = lanes + 1;\n      |         ^\n")
         self.assertEqual(self.ranked(ids)["candidates"][:2], [ids[4], ids[2]])
 
+    def test_an_edit_that_may_be_newer_than_the_log_does_not_come_first(self):
+        lines = [f"int v{number};\n" for number in range(40)]
+        changes = {0: {"a.c": "".join(lines)}}
+        for at, line, text in [(2, 20, "int n = lanes + 1;\n"), (4, 19, "#if 1\n"), (6, 0, "\n" * 11)]:
+            lines[line] = text
+            changes[at] = {"a.c": "".join(lines)}
+        ids = self.line(8, changes)
+        self.write("job.log", "a.c:21:9: error: expected expression\n   21 | int n = lanes + 1;\n      |         ^\n")
+        self.assertEqual(self.ranked(ids)["candidates"][:2], [ids[2], ids[4]])
+
     def test_a_new_function_beside_the_failing_one_is_no_edit_of_it(self):
         failing = "void lower(int n) {\n    assert(n < lanes);\n}\n"
         ids = self.line(8, {0: {"a.c": ""}, 2: {"a.c": failing}, 4: {"a.c": failing + "\nvoid other(void) {\n}\n"}})
