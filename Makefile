@@ -14,7 +14,9 @@ LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 MAIN := bisect/cli/main.c
-PRODUCT_CODE := $(sort $(shell find base bisect build classify strategies -name '*.[ch]'))
+# A library of its own, for ninja. Linked into the program, it would replace our posix_spawn too.
+PRELOAD := build/ninja/preload.c
+PRODUCT_CODE := $(filter-out $(PRELOAD),$(sort $(shell find base bisect build classify strategies -name '*.[ch]')))
 SOURCES := $(filter-out $(MAIN) %.h,$(PRODUCT_CODE))
 # Data that sources pull in with EMBED_TEXT.
 EMBEDDED := $(wildcard classify/rules/*.json bisect/report/*.css bisect/report/*.js bisect/nightly/*.sql bisect/nightly/*.css)
@@ -22,8 +24,8 @@ TEST_SOURCES := $(wildcard tests/unit/*_test.c tests/sim/*_test.c)
 TEST_SUPPORT := $(filter-out %_test.c %_main.c,$(wildcard tests/unit/*.c tests/sim/*.c))
 TOOL_SOURCES := $(wildcard tests/sim/*_main.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*_fuzz.c)
-ALL_C := $(MAIN) $(SOURCES) $(wildcard tests/*/*.c)
-ALL_CODE := $(PRODUCT_CODE) $(wildcard tests/*/*.[ch])
+ALL_C := $(MAIN) $(SOURCES) $(PRELOAD) $(wildcard tests/*/*.c)
+ALL_CODE := $(PRODUCT_CODE) $(PRELOAD) $(wildcard tests/*/*.[ch])
 
 object_of = $(1:%.c=$(OUT)/%.o)
 PROGRAM := $(OUT)/ctsbisect

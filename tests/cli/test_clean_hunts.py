@@ -156,7 +156,8 @@ class Suites(Case):
 
     def test_an_initial_cache_in_the_repository_is_each_commits_own(self):
         self.suite.add("image", "x", "#if LEVEL > 1\n#error too high\n#endif\n")
-        ids = [self.history.commit({"ci.cmake": f'set(CMAKE_C_FLAGS -DLEVEL={day} CACHE STRING "")\n'}) for day in range(4)]
+        ids = [self.history.commit({"ci.cmake": f'set(CMAKE_C_FLAGS -DLEVEL={day} CACHE STRING "")\n'})
+               for day in range(4)]
         result = self.result("commits", f"{ids[0]}..HEAD", *self.suite.words(), "-C", "suite/ci.cmake", status=0)
         self.assertEqual(culprits(result), [ids[2]])
 
@@ -172,7 +173,8 @@ class Suites(Case):
                                          + test("return *blob != 'y';"))
         self.suite.put("tests/image/CMakeLists.txt", "include_directories(.)\ncategory()\n")
         ids = [self.history.commit({"tests/image/blob": "y" if day < 2 else "n"}) for day in range(4)]
-        self.assertEqual(culprits(self.result("commits", f"{ids[0]}..HEAD", *self.suite.words("--run"), status=0)), [ids[2]])
+        result = self.result("commits", f"{ids[0]}..HEAD", *self.suite.words("--run"), status=0)
+        self.assertEqual(culprits(result), [ids[2]])
 
     def test_a_build_passes_on_the_words_of_its_compiler(self):
         ids = [self.history.commit(), self.history.commit({"tests/image/x.c": undeclared("x")}), self.history.commit()]

@@ -91,15 +91,16 @@ class Properties(Project):
         resources = self.write("gpus.json", '{"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "7"}]}]}')
         uses = 'mkdir busy && sleep 0.1 && rmdir busy && test "$CTEST_RESOURCE_GROUP_0_GPUS:$A" = id:7,slots:1:x'
         self.project(f"set(CTEST_RESOURCE_SPEC_FILE {resources})\n" + "".join([
-            *(case(f"gpu{index}", uses, "RESOURCE_GROUPS gpus:1 ENVIRONMENT_MODIFICATION A=string_append:x") for index in range(3)),
+            *(case(f"gpu{index}", uses, "RESOURCE_GROUPS gpus:1 ENVIRONMENT_MODIFICATION A=string_append:x")
+              for index in range(3)),
             case("too many", "true", "RESOURCE_GROUPS gpus:2"),
             case("skips", "exit 77", "RESOURCE_GROUPS gpus:1 SKIP_RETURN_CODE 77"),
             case("cut short", "echo ready && sleep 30", 'TIMEOUT_AFTER_MATCH "0.3;ready"'),
             case("given longer", "echo ready && sleep 2", 'TIMEOUT 1.5 TIMEOUT_AFTER_MATCH "60;ready"')]))
         result = self.categories("-j4", status=1)
         self.assertEqual(failing_sets(result), {"cut short": "timeout", "too many": "test-failure"})
-        self.assertEqual(([each["name"] for each in result["categories"] if each["status"] == "skipped"], result.get("notes")),
-                         (["skips"], None))
+        skipped = [each["name"] for each in result["categories"] if each["status"] == "skipped"]
+        self.assertEqual((skipped, result.get("notes")), (["skips"], None))
         self.assertFalse((self.folder / "b/Testing/Temporary/LastTestsFailed.log").exists())
         self.assertEqual(result["exclude"], self.ctest_failures())
 
@@ -118,7 +119,8 @@ class Properties(Project):
 
     def test_a_hunt_runs_the_tests_that_the_failing_one_depends_on(self):
         history = self.repository("s")
-        self.project(case("writes", "sh $0", arguments="${CMAKE_SOURCE_DIR}/script") + case("reads", "rm made", "DEPENDS writes"))
+        self.project(case("writes", "sh $0", arguments="${CMAKE_SOURCE_DIR}/script")
+                     + case("reads", "rm made", "DEPENDS writes"))
         ids = [history.commit({"script": f"echo {day} > {'made' if day < 3 else 'other'}"}) for day in range(5)]
         finding, = self.result("commits", f"{ids[0]}..HEAD", "-B", "b", "--run", status=0)["findings"]
         self.assertEqual((finding["categories"], finding["commit"]), (["reads"], ids[3]))
@@ -145,8 +147,10 @@ class PlainProjects(Project):
         self.assertEqual(self.result("narrow", status=0)["findings"][0]["sources"], ["faulty.c", "user.c"])
 
     def test_a_log_of_ctest_gives_the_whole_names_of_tests(self):
-        self.project(case("test_sound", "true") + case("test_wrong", "echo error: wrong; false") + case("test_all", "false") + case("two  spaces", "false"))
-        subprocess.run(["sh", "-c", "ninja -C b && ctest --test-dir b --output-on-failure > log"], cwd=self.folder, capture_output=True)
+        self.project(case("test_sound", "true") + case("test_wrong", "echo error: wrong; false")
+                     + case("test_all", "false") + case("two  spaces", "false"))
+        subprocess.run(["sh", "-c", "ninja -C b && ctest --test-dir b --output-on-failure > log"],
+                       cwd=self.folder, capture_output=True)
         self.ctsbisect("exclude", "list", "-B", "b", "--from", "log", status=0)
         self.assertEqual(re.findall("(?m)^[^#\n].*", (self.folder / "list").read_text()), self.ctest_failures())
 

@@ -28,11 +28,15 @@ class Harm(Case):
             set_tests_properties(variable PROPERTIES ENVIRONMENT API_TOKEN=hunterA111)
             add_test(NAME argument COMMAND sh -c "echo error: argument $1; exit 1" --password hunterB222)
             add_test(NAME cached COMMAND sh -c "head -c1 /dev/zero; echo; echo error: cached ${CI_KEY}; exit 1")""")
-        subprocess.run(["cmake", "-GNinja", "-Ss", "-Bb", "-DCI_KEY=hunterC333"], cwd=self.folder, check=True, capture_output=True)
-        self.ctsbisect("exclude", "out/list", "-B", "b", "--run", "--json", "out/json", "--history", "out/history", status=0)
+        subprocess.run(["cmake", "-GNinja", "-Ss", "-Bb", "-DCI_KEY=hunterC333"],
+                       cwd=self.folder, check=True, capture_output=True)
+        self.ctsbisect("exclude", "out/list", "-B", "b", "--run", "--json", "out/json",
+                       "--history", "out/history", status=0)
         self.ctsbisect("report", "--html", "out/html", "--logs", "out/logs", status=0)
-        subprocess.run("ctest --test-dir b --output-on-failure > job.log", shell=True, cwd=self.folder, capture_output=True)
-        self.ctsbisect("exclude", "out/from-log", "-B", "b", "--from", "job.log", "--json", "out/from-log.json", status=0)
+        subprocess.run("ctest --test-dir b --output-on-failure > job.log",
+                       shell=True, cwd=self.folder, capture_output=True)
+        self.ctsbisect("exclude", "out/from-log", "-B", "b", "--from", "job.log",
+                       "--json", "out/from-log.json", status=0)
         self.assertEqual((self.folder / "out/from-log").read_text().count("***"), 3)
         shared = b"".join(path.read_bytes() for path in (self.folder / "out").rglob("*") if path.is_file())
         self.assertEqual(len(list((self.folder / "out/logs").iterdir())), 3)

@@ -27,7 +27,8 @@ class Stopped(Case):
         run.kill()
         run.communicate()
         heading, *lines, _ = journal.read_text().split("\n")
-        entries = [re.sub(r'"test_seconds":[^,}]+', f'"test_seconds":{hours * 3600}', line.partition(",")[2]) for line in lines]
+        entries = [re.sub(r'"test_seconds":[^,}]+', f'"test_seconds":{hours * 3600}', line.partition(",")[2])
+                   for line in lines]
         journal.write_text(heading + "\n" + "".join(map(with_checksum, entries)))
 
 
@@ -54,7 +55,8 @@ class Programs(Stopped):
         self.assertEqual(self.result(*self.WORDS, status=1)["exclude"], ["a"])
 
     def test_after_a_spent_budget_only_a_hang_stands(self):
-        self.programs(a="test -e ../mended", b="sleep 600", **{f"z{n}": "test -e ../mended || sleep 600" for n in range(9)})
+        self.programs(a="test -e ../mended", b="sleep 600",
+                      **{f"z{n}": "test -e ../mended || sleep 600" for n in range(9)})
         self.assertEqual(self.result(*self.WORDS, "--budget", "5s", status=3)["exclude"][:2], ["a", "b"])
         self.write("mended", "")
         hangs = self.runs("b")

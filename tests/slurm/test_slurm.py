@@ -88,9 +88,9 @@ class OnACluster(Case):
         for name in "abcd":
             self.write(f"bin/test_{name}", f'#!/bin/sh\n{self.note_node}\necho "$SLURM_JOB_ID" >> ../jobs\n'
                        f'while [ $(wc -l < ../nodes) -lt 4 ]; do sleep 0.1; done\n[ {name} != c ]\n', executable=True)
-        done = subprocess.run(["salloc", "-N2", "-n4", PROGRAM, "categories", "--binaries", "bin", "--slurm", "--workers", "4",
-                               "--test-timeout", "30s", "--json", "-"], cwd=self.folder, env=self.env, text=True,
-                              stdin=subprocess.DEVNULL, capture_output=True, timeout=300)
+        done = subprocess.run(["salloc", "-N2", "-n4", PROGRAM, "categories", "--binaries", "bin", "--slurm",
+                               "--workers", "4", "--test-timeout", "30s", "--json", "-"], cwd=self.folder, env=self.env,
+                              text=True, stdin=subprocess.DEVNULL, capture_output=True, timeout=300)
         self.assertEqual(done.returncode, 1, done.stdout + done.stderr)
         self.assertEqual(failing_sets(json.loads(done.stdout)), {"c": "test-failure"})
         self.assertEqual((sorted(self.nodes()[:4]), len(self.nodes())), (["n1", "n1", "n2", "n2"], 5))
