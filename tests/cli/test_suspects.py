@@ -8,6 +8,16 @@ FUNCTIONS = ("void other() {{\n    int a = {};\n}}\n\n"
              "void copyByValParam(Function &F) {{\n    first();\n    int b = {};\n}}\n")
 
 
+def edits_of(path, edits):
+    """A file of 40 lines, and its text after each edit, by commit. An edit is (commit, line, new text)."""
+    lines = [f"int v{number};\n" for number in range(40)]
+    changes = {0: {path: "".join(lines)}}
+    for at, line, text in edits:
+        lines[line] = text
+        changes[at] = {path: "".join(lines)}
+    return changes
+
+
 class Suspects(Case):
     def setUp(self):
         super().setUp()
@@ -37,21 +47,15 @@ class Suspects(Case):
         self.assertFalse((self.folder / ".ctsbisect").exists())
 
     def test_the_last_edit_beside_the_failing_line_comes_first_though_the_line_has_moved(self):
-        lines = [f"int v{number};\n" for number in range(40)]
-        changes = {0: {"a.c": "".join(lines)}}
-        for at, line, text in [(2, 20, "long a;\n"), (4, 21, "long b;\n"), (6, 35, "long c;\n"), (8, 0, "\n" * 11)]:
-            lines[line] = text
-            changes[at] = {"a.c": "".join(lines)}
+        edits = [(2, 20, "long a;\n"), (4, 21, "long b;\n"), (6, 35, "long c;\n"), (8, 0, "\n" * 11)]
+        changes = edits_of("a.c", edits)
         ids = self.line(10, changes)
         self.write("job.log", "/ci/a.c:33:1: error: expected expression\n")
         self.assertEqual(self.ranked(ids)["candidates"][:2], [ids[4], ids[2]])
 
     def test_the_commit_that_added_the_failing_code_comes_first_though_the_log_is_older_than_the_end(self):
-        lines = [f"int v{number};\n" for number in range(40)]
-        changes = {0: {"src/a.c": "".join(lines)}}
-        for at, line, text in [(2, 20, "int n = lanes + 1;\n"), (4, 0, "\n" * 11), (6, 10, "long b;\n")]:
-            lines[line] = text
-            changes[at] = {"src/a.c": "".join(lines)}
+        edits = [(2, 20, "int n = lanes + 1;\n"), (4, 0, "\n" * 11), (6, 10, "long b;\n")]
+        changes = edits_of("src/a.c", edits)
         ids = self.line(10, changes)
         self.write("job.log", "C:\\ci\\src\\a.c:21:9: error: expected expression\n"
                    "   21 | int n = lanes + 1;\n      |         ^\n")
@@ -61,21 +65,15 @@ class Suspects(Case):
         self.assertRegex(" ".join(first["reasons"]), "beside src/a.c:31")
 
     def test_a_later_edit_beside_the_failing_code_comes_before_the_commit_that_added_it(self):
-        lines = [f"int v{number};\n" for number in range(40)]
-        changes = {0: {"a.c": "".join(lines)}}
-        for at, line, text in [(2, 20, "int n = lanes + 1;\n"), (4, 19, "#if 1\n")]:
-            lines[line] = text
-            changes[at] = {"a.c": "".join(lines)}
+        edits = [(2, 20, "int n = lanes + 1;\n"), (4, 19, "#if 1\n")]
+        changes = edits_of("a.c", edits)
         ids = self.line(8, changes)
         self.write("job.log", "a.c:21:9: error: expected expression\n   21 | int n = lanes + 1;\n      |         ^\n")
         self.assertEqual(self.ranked(ids)["candidates"][:2], [ids[4], ids[2]])
 
     def test_an_edit_that_may_be_newer_than_the_log_does_not_come_first(self):
-        lines = [f"int v{number};\n" for number in range(40)]
-        changes = {0: {"a.c": "".join(lines)}}
-        for at, line, text in [(2, 20, "int n = lanes + 1;\n"), (4, 19, "#if 1\n"), (6, 0, "\n" * 11)]:
-            lines[line] = text
-            changes[at] = {"a.c": "".join(lines)}
+        edits = [(2, 20, "int n = lanes + 1;\n"), (4, 19, "#if 1\n"), (6, 0, "\n" * 11)]
+        changes = edits_of("a.c", edits)
         ids = self.line(8, changes)
         self.write("job.log", "a.c:21:9: error: expected expression\n   21 | int n = lanes + 1;\n      |         ^\n")
         self.assertEqual(self.ranked(ids)["candidates"][:2], [ids[2], ids[4]])
@@ -89,11 +87,7 @@ class Suspects(Case):
         self.assertNotRegex(" ".join(second["reasons"]), "beside|lower")
 
     def test_a_place_that_only_the_message_gives_is_where_it_failed(self):
-        lines = [f"int v{number};\n" for number in range(40)]
-        changes = {0: {"src/a.c": "".join(lines)}}
-        for at, line in [(2, 20), (4, 35)]:
-            lines[line] = "long a;\n"
-            changes[at] = {"src/a.c": "".join(lines)}
+        changes = edits_of("src/a.c", [(2, 20, "long a;\n"), (4, 35, "long a;\n")])
         ids = self.line(6, changes)
         for message in ["Assertion failure in a.c line 21", "ERROR: Assert `x' failed in ./src/a.c:21."]:
             with self.subTest(message):
